@@ -1,0 +1,1 @@
+"""Run Seeknal projects as Dagster assets."""

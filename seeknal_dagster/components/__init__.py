@@ -1,0 +1,1 @@
+"""Declarative transform steps and the ways of keeping history."""

@@ -1,0 +1,1 @@
+"""The column functions, and translation between SQL dialects."""

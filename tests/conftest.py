@@ -1,0 +1,26 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from seeknal_dagster.engines.duckdb import DuckDBSession, connect
+
+os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def duck():
+    with connect() as connection:
+        yield DuckDBSession(connection)
+
+
+@pytest.fixture(scope="session")
+def spark():
+    from tests.spark_session import start_spark
+
+    session = start_spark()
+    yield session
+    session.spark.stop()
