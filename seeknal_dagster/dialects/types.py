@@ -1,0 +1,73 @@
+"""Types, casts and literals for steps, with Spark's meaning on either engine."""
+
+import datetime
+import math
+from decimal import Decimal
+
+from seeknal_dagster.dialects.datatypes import DataType, parse_type
+from seeknal_dagster.dialects.translate import translate_expression
+from seeknal_dagster.engines.session import Session
+from seeknal_dagster.errors import BuildError
+
+
+def type_name(name: str, session: Session) -> str:
+    """A type as users write it, as the engine spells it. `timestamp` is Spark's."""
+    parsed = parse_type(name)
+    return parsed.duckdb if session.dialect == "duckdb" else parsed.spark
+
+
+def column_type(spelling: str, session: Session) -> DataType:
+    """The type of one of the session's columns. Corresponding types of two engines are equal."""
+    return parse_type(spelling, session.dialect)
+
+
+def cast(
+    expression: str,
+    from_type: str,
+    to_type: str | DataType,
+    session: Session,
+    *,
+    format: str | None = None,
+    lenient: bool = False,
+) -> str:
+    """Spark's ANSI cast of an expression that is already in the engine's SQL.
+
+    `from_type` is as the session spells it. `to_type` is as users write it; pass a column's type
+    through `column_type`. `format` is a Spark date pattern, for reading or writing text.
+    """
+    target = parse_type(to_type) if isinstance(to_type, str) else to_type
+    spelled = target.duckdb if session.dialect == "duckdb" else target.spark
+    if format is not None:
+        raise BuildError("A cast with a format is not translated yet.")
+    return f"{'TRY_CAST' if lenient else 'CAST'}({expression} AS {spelled})"
+
+
+def literal(value: object, session: Session) -> str:
+    """A YAML value as a literal of the same type on both engines."""
+    return translate_expression(spark_literal(value), dialect="spark", session=session, columns=())
+
+
+def spark_literal(value: object) -> str:
+    """A YAML value as it would be typed in Spark SQL, so `1.5` is an exact decimal."""
+    match value:
+        case None:
+            return "NULL"
+        case float() if not math.isfinite(value):
+            return f"CAST('{value}' AS DOUBLE)"
+        case bool() | int() | float() | Decimal():
+            return f"({value})" if value < 0 else str(value)
+        case str():
+            return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
+        case bytes():
+            return f"X'{value.hex()}'"
+        case datetime.datetime():
+            return f"TIMESTAMP '{value.isoformat(' ')}'"
+        case datetime.date():
+            return f"DATE '{value}'"
+        case list() | tuple():
+            return f"array({', '.join(map(spark_literal, value))})"
+        case dict():
+            return (
+                f"map({', '.join(spark_literal(part) for pair in value.items() for part in pair)})"
+            )
+    raise BuildError(f"{value!r} cannot be written as a SQL literal.")
