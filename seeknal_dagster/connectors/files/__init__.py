@@ -15,12 +15,11 @@ __all__ = ["FILE_SOURCES", "FileOptions", "FileSet", "locate", "read"]
 def read(
     session: "DuckDBSession", files: FileSet, options: FileOptions, *, root: Path, scratch: Path
 ) -> str:
-    """One SELECT that gives the typed table, in file order."""
-    paths = ", ".join(session.string(str(path)) for path in files.paths)
-    settings = "hive_partitioning = false, union_by_name = true"
-    if files.format == "csv":
-        given = {"delim": options.delimiter, "header": options.header, "skip": options.skip}
-        for name, value in given.items():
-            if value is not None:
-                settings += f", {name} = {session.string(str(value))}"
-    return f"SELECT * FROM read_{files.format}([{paths}], {settings})"
+    """One SELECT that gives the typed table in file order, once every value has been checked.
+
+    The query may refer to files in `scratch`, so that folder must outlive it.
+    """
+    # Imported here, so that a plan with nothing to build loads only `locate`.
+    from seeknal_dagster.connectors.files.table import select_table
+
+    return select_table(session, files, options, root, scratch)

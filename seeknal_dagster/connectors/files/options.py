@@ -17,6 +17,8 @@ class FileOptions(OpenModel):
     """Whether the first CSV row names the columns. Needed when that row looks like data."""
     skip: int | None = Field(None, ge=0)
     """How many lines come before the CSV table. By default, title lines are recognised."""
+    footer: int | None = Field(None, ge=0)
+    """How many rows to leave out at the end of a CSV file, not counting blank ones."""
     quote: str = Field('"', max_length=1)
     """The character around CSV cells; empty if there is none."""
     escape: str | None = Field(None, min_length=1, max_length=1)

@@ -1,0 +1,222 @@
+"""JSON files as one table: shaped by all of their records, with values typed from their text."""
+
+import codecs
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeAlias
+
+from seeknal_dagster.connectors.files.date_readings import ISO_DATES, TIME_OF_DAY, formatted_dates
+from seeknal_dagster.connectors.files.decoding import open_text, plain_copy, plain_file
+from seeknal_dagster.connectors.files.inference import TextColumn, cell_readings, infer
+from seeknal_dagster.connectors.files.json_faults import raise_first_fault
+from seeknal_dagster.connectors.files.number_readings import (
+    json_number_readings,
+    survives_as_double,
+)
+from seeknal_dagster.connectors.files.readings import TEXT, Reading, cast
+from seeknal_dagster.connectors.files.source import Scan, Source, distinct_names, path_list
+from seeknal_dagster.errors import BuildError
+from seeknal_dagster.sqltext import quote_identifier, quote_string
+
+Shape: TypeAlias = "str | list[Shape] | dict[str, Shape]"
+Lists: TypeAlias = tuple[tuple[str, str], ...]
+
+_FORMATS = {
+    **dict.fromkeys(("newline", "newline_delimited", "nd"), "newline_delimited"),
+    **{name: name for name in ("array", "auto", "unstructured")},
+}
+_MOST_FIELDS = 1000
+_USUAL_RECORD_BYTES = 16 * 1024 * 1024
+_LARGEST_RECORD_BYTES = 2**30
+_FIRST_RECORDS = 200
+_NUMBERS = ("BIGINT", "UBIGINT", "HUGEINT", "DOUBLE")
+_LONG_NUMBER = r"-?[\d.]{17,}(?:[eE][-+]?\d+)?"
+_ALL_NULL = Reading("", check="false")
+_UUID = Reading("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", cast("UUID"))
+
+
+def scan_json(source: Source) -> Scan:
+    paths = [_without_mark(source, path) for path in source.files.paths]
+    try:
+        records = _records(source, paths, _USUAL_RECORD_BYTES)
+        shape, has_long_numbers = _survey(source, records)
+    except _RefusedError:
+        for path in source.files.paths:
+            raise_first_fault(source, path)
+        # Valid JSON, so one record was too large, as a document with one wrapped list can be.
+        largest = max(_USUAL_RECORD_BYTES, *(path.stat().st_size for path in paths))
+        records = _records(source, paths, min(largest, _LARGEST_RECORD_BYTES))
+        shape, has_long_numbers = _survey(source, records)
+    if has_long_numbers:
+        records = f"SELECT {_quote_long_numbers('json')} AS json, file_number FROM ({records})"
+    if shape == "NULL" and source.options.types:
+        shape = dict.fromkeys(source.options.types, "NULL")
+
+    fields = _fields(shape)
+    parts = ", ".join(
+        f"{text} AS t{position}" for position, (_, text) in enumerate(fields.values())
+    )
+    rows = f"SELECT {parts}, file_number FROM ({_with_plain_fields(records, shape)})"
+    values = _Values(source)
+
+    def columns() -> dict[str, str]:
+        return {
+            name: values.typed(name, field_shape, f"t{position}")
+            for position, (name, (field_shape, _)) in enumerate(fields.items())
+        }
+
+    columns()  # Finds the values to infer.
+    leaves = list(values.leaves.values())
+    infer(source.session, f"{rows} LIMIT {_FIRST_RECORDS}", leaves)
+    infer(source.session, rows, leaves)
+    for leaf in leaves:
+        leaf.require_settled(lambda _name, _value: source.label)
+    return Scan(rows, columns())
+
+
+class _RefusedError(BuildError):
+    """DuckDB could not parse a file. Its own message gives no line, or a wrong one."""
+
+
+@dataclass
+class _Values:
+    """The numbers and strings at every depth of the records, by their SQL."""
+
+    source: Source
+    leaves: dict[tuple[str, Lists], TextColumn] = field(default_factory=dict)
+
+    def typed(self, name: str, shape: Shape, sql: str, lists: Lists = ()) -> str:
+        """SQL for a value, with each of its leaves in the best type known so far."""
+        if isinstance(shape, dict):
+            members = (
+                f"{quote_identifier(key)} := "
+                + self.typed(f"{name}.{key}", inner, f"({sql}).{quote_identifier(key)}", lists)
+                for key, inner in shape.items()
+            )
+            return f"CASE WHEN {sql} IS NOT NULL THEN struct_pack({', '.join(members)}) END"
+        if isinstance(shape, list):
+            element = f"element{len(lists)}"
+            inner = self.typed(f"{name}[]", shape[0], element, (*lists, (sql, element)))
+            return f"list_transform({sql}, lambda {element}: {inner})"
+        if (sql, lists) not in self.leaves:
+            declared = self.source.declared_type(name)
+            if shape in ("JSON", "BOOLEAN") and not declared:
+                return sql
+            text = f"({sql} ->> '$')" if shape == "JSON" else f"CAST({sql} AS VARCHAR)"
+            readings = cell_readings(self.source, name, ".") if declared else self._readings(shape)
+            self.leaves[sql, lists] = TextColumn(name, text, readings, lists=lists)
+        return self.leaves[sql, lists].typed()
+
+    def _readings(self, shape: str) -> Sequence[Reading]:
+        if shape in _NUMBERS:
+            return [*json_number_readings(), TEXT]
+        formatted = formatted_dates(self.source.options.date_format)
+        return [_ALL_NULL, *formatted, *ISO_DATES, TIME_OF_DAY, _UUID, TEXT]
+
+
+def _without_mark(source: Source, path: Path) -> Path:
+    """After a byte order mark, DuckDB takes a whole array for one record."""
+    if (plain := plain_file(source, path)) != path:
+        return plain
+    with open_text(source, path), path.open("rb") as stream:
+        marked = stream.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8
+    return plain_copy(source, path) if marked else path
+
+
+def _records(source: Source, paths: Sequence[Path], largest: int) -> str:
+    written = source.options.format or "auto"
+    if written not in _FORMATS:
+        raise BuildError(f"A JSON source's `format` is array or newline, not {written!r}.")
+    return (
+        "SELECT json, CAST(file_index AS BIGINT) AS file_number "
+        f"FROM read_json_objects({path_list(paths)}, format = '{_FORMATS[written]}', "
+        f"maximum_object_size = {largest}, compression = 'uncompressed', hive_partitioning = false)"
+    )
+
+
+def _survey(source: Source, records: str) -> tuple[Shape, bool]:
+    """The shape of all records, and whether DuckDB's parser would round a number in them."""
+    numbers = f"regexp_extract_all(json, {quote_string(_LONG_NUMBER)})"
+    rounded = f"contains(number, '.') AND NOT ({survives_as_double('number')})"
+    query = (
+        "SELECT json_group_structure(json), "
+        f"bool_or(len(list_filter({numbers}, lambda number: {rounded})) > 0), "
+        "bool_or(len(keys) > list_unique(keys)) "
+        f"FROM (SELECT json, json_keys(json) AS keys FROM ({records}))"
+    )
+    try:
+        structure, has_long_numbers, repeats_a_key = source.session.rows(query)[0]
+    except BuildError as error:
+        raise _RefusedError(f"{source.label}: {error}", sql=error.sql) from error
+    if repeats_a_key:
+        raise _RefusedError(f"{source.label}: a record has the same key twice.")
+    shape: Shape = json.loads(structure or '"NULL"')
+    if isinstance(shape, dict):
+        return {key: _storable(inner) for key, inner in shape.items()}, bool(has_long_numbers)
+    return _storable(shape), bool(has_long_numbers)
+
+
+def _storable(shape: Shape) -> Shape:
+    """An object stays JSON if a STRUCT cannot hold its keys, or if they are data, not names."""
+    if isinstance(shape, list):
+        return [_storable(shape[0])]
+    if isinstance(shape, str):
+        return shape
+    if len(shape) > _MOST_FIELDS or distinct_names(shape) != tuple(shape):
+        return "JSON"
+    return {key: _storable(inner) for key, inner in shape.items()}
+
+
+def _as_text(shape: Shape) -> Shape:
+    if isinstance(shape, dict):
+        return {key: _as_text(inner) for key, inner in shape.items()}
+    if isinstance(shape, list):
+        return [_as_text(shape[0])]
+    return shape if shape in ("JSON", "BOOLEAN") else "VARCHAR"
+
+
+def _transformed(value: str, shape: Shape) -> str:
+    return f"json_transform({value}, {quote_string(json.dumps(_as_text(shape)))})"
+
+
+def _plain_fields(shape: Shape) -> dict[str, Shape]:
+    """The keys that can be column names as they are."""
+    if not isinstance(shape, dict):
+        return {}
+    return {
+        key: shape[key]
+        for key, name in zip(shape, distinct_names(shape), strict=True)
+        if key == name
+    }
+
+
+def _with_plain_fields(records: str, shape: Shape) -> str:
+    if not (plain := _plain_fields(shape)):
+        return records
+    return f"SELECT *, {_transformed('json', plain)} AS plain FROM ({records})"
+
+
+def _fields(shape: Shape) -> dict[str, tuple[Shape, str]]:
+    """For each column, its shape and the SQL for its value with text at the leaves."""
+    if not isinstance(shape, dict):
+        return {"json": (shape, _transformed("json", shape))}
+    fields = {}
+    for key, name in zip(shape, distinct_names(shape), strict=True):
+        pointer = quote_string("/" + key.replace("~", "~0").replace("/", "~1"))
+        renamed = _transformed(f"json_extract(json, {pointer})", shape[key])
+        fields[name] = (shape[key], f"plain.{quote_identifier(key)}" if key == name else renamed)
+    return fields
+
+
+def _quote_long_numbers(text: str) -> str:
+    """SQL that turns long numbers into strings, so that the parser leaves their digits alone.
+
+    Each match runs from the last one to the next long number, and so never starts inside a
+    string. A number is appended for the last match to end on, and then cut off again.
+    """
+    pattern = rf'((?:"(?:[^"\\]|\\.)*"|[^"])*?)({_LONG_NUMBER})'
+    last = "0" * 17
+    quoted = rf"""regexp_replace({text} || ' {last}', {quote_string(pattern)}, '\1"\2"', 'g')"""
+    return f"left({quoted}, -{len(last) + 3})"

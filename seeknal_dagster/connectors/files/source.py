@@ -1,0 +1,109 @@
+"""What the scanners of all formats are given, and what they give back."""
+
+import glob
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Generic, TypeVar
+from uuid import uuid4
+
+from seeknal_dagster.connectors.files.locating import FileSet, display_name
+from seeknal_dagster.connectors.files.options import FileOptions
+from seeknal_dagster.engines.session import Session
+from seeknal_dagster.errors import BuildError
+from seeknal_dagster.sqltext import quote_string
+
+Shape = TypeVar("Shape")
+
+
+@dataclass(frozen=True)
+class Source:
+    """One reading of a source's files."""
+
+    session: Session
+    files: FileSet
+    options: FileOptions
+    root: Path
+    scratch: Path
+
+    @property
+    def label(self) -> str:
+        """The files, for a message that is about all of them."""
+        first, *others = self.files.paths
+        return self.name_of(first) + (f" and {len(others)} more" if others else "")
+
+    def name_of(self, path: Path) -> str:
+        return display_name(path, self.root)
+
+    def scratch_file(self) -> Path:
+        return self.scratch / uuid4().hex
+
+    def declared_type(self, column: str) -> str | None:
+        """The type that `types` gives a column, as DuckDB spells it."""
+        for name, declared in self.options.types.items():
+            if name.lower() == column.lower():
+                try:
+                    return self.session.columns(f"SELECT CAST(NULL AS {declared})")[0].type
+                except BuildError as error:
+                    raise BuildError(
+                        f"`types` gives the column {name!r} the unknown type {declared!r}. Use an "
+                        "SQL type, such as VARCHAR, BIGINT, DECIMAL(12,2) or DATE."
+                    ) from error
+        return None
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The rows of a source's files, and how to make its columns from them."""
+
+    rows: str
+    """A query whose `file_number` counts the source's files from 0."""
+    columns: dict[str, str]
+    """For each name, an expression over `rows`."""
+
+
+@dataclass(frozen=True)
+class Run(Generic[Shape]):
+    """Neighbouring files of one shape, which a single table function can read."""
+
+    shape: Shape
+    start: int
+    paths: Sequence[Path]
+
+    @property
+    def file_number(self) -> str:
+        return f"CAST(file_index AS BIGINT) + {self.start} AS file_number"
+
+
+def runs_of(shapes: Sequence[Shape], paths: Sequence[Path]) -> list[Run[Shape]]:
+    runs, start = [], 0
+    for shape, alike in groupby(shapes):
+        end = start + len(list(alike))
+        runs.append(Run(shape, start, paths[start:end]))
+        start = end
+    return runs
+
+
+def path_list(paths: Iterable[Path]) -> str:
+    """An SQL list of exactly these files. DuckDB takes every path for a glob."""
+    return "[" + ", ".join(quote_string(glob.escape(str(path))) for path in paths) + "]"
+
+
+def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
+    """Name the unnamed, and number the repeats, as DuckDB does.
+
+    >>> distinct_names(["", "id", "ID", "id_1"])
+    ('column0', 'id', 'ID_2', 'id_1')
+    """
+    wanted = list(names)
+    reserved = {name.lower() for name in wanted}
+    given: dict[str, str] = {}
+    for position, name in enumerate(wanted):
+        stem = candidate = name or f"column{position}"
+        repeat = 0
+        while candidate.lower() in given or (candidate != name and candidate.lower() in reserved):
+            repeat += 1
+            candidate = f"{stem}_{repeat}"
+        given[candidate.lower()] = candidate
+    return tuple(given.values())
