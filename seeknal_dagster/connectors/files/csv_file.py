@@ -9,13 +9,15 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from seeknal_dagster.connectors.files.csv_layout import Layout, data_kind, find_layout, kind_below
+from seeknal_dagster.connectors.files.csv_header import data_kind, kind_below
+from seeknal_dagster.connectors.files.csv_layout import Layout, find_layout
 from seeknal_dagster.connectors.files.csv_records import Dialect, Record, records
 from seeknal_dagster.connectors.files.decoding import open_text, plain_file, wrong_encoding
 from seeknal_dagster.connectors.files.source import Source
 from seeknal_dagster.errors import BuildError
 
 _HEAD_LINES = 60
+_TAIL_LINES = 30
 _TAIL_BYTES = 8192
 _TOTAL = re.compile(r"(?i)((grand |sub)?totals?|sum|summe|gesamt|jumlah)\s*(:.*)?")
 
@@ -97,6 +99,7 @@ def open_csv(source: Source, path: Path) -> CsvFile | None:
     """Look at both ends of a file. Gives nothing if it is blank."""
     options = source.options
     skipped, head, whole = _first_lines(source, path)
+    head[:1] = [line.removeprefix("\ufeff") for line in head[:1]]  # As utf-16-le leaves it.
     if any("\0" in line for line in head[:1]):
         raise wrong_encoding(source, path, len(skipped) + 1)
     if not (found := find_layout(head, options, source.name_of(path))):
@@ -144,19 +147,19 @@ def _refuse_footer(file: CsvFile, body: Sequence[Record]) -> None:
     """A footer as wide as the table would pass for a row, and be counted in every sum."""
     with file.plain.open("rb") as stream:
         stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
-        tail = [line.decode(errors="replace") for line in stream.read().splitlines()[-20:]]
-    ends = [next(records([line], file.layout.dialect)) for line in tail[-1:]]
-    while tail and not ends[0].filled:
+        lines = stream.read().splitlines()[-_TAIL_LINES:]
+    # Line by line, since the tail may start inside a quoted cell.
+    tail = [next(records([line.decode(errors="replace")], file.layout.dialect)) for line in lines]
+    while tail and not tail[-1].filled:
         tail.pop()
-        ends = [next(records([line], file.layout.dialect)) for line in tail[-1:]]
-    if not body or len(tail) < 2 or not 1 < len(ends[0].cells) == len(file.layout.names):
+    if not body or len(tail) < 2 or not 1 < len(tail[-1].cells) == len(file.layout.names):
         return
-    set_apart = not next(records(tail[-2:-1], file.layout.dialect)).filled
-    if _is_footer(ends[0], body, set_apart=set_apart):
+    if _is_footer(tail[-1], body, set_apart=not tail[-2].filled):
         (last,) = deque(file.rows(), maxlen=1)
-        if last.cells == ends[0].cells:
+        if last.cells == tail[-1].cells:
+            shown = file.layout.dialect.delimiter.join(last.cells)[:80]
             raise BuildError(
-                f"{file.place(last.line)}: the last row looks like a footer ({tail[-1][:80]!r}). "
+                f"{file.place(last.line)}: the last row looks like a footer ({shown}). "
                 "Set `footer: 1` to leave it out, or `footer: 0` if it is data."
             )
 

@@ -45,15 +45,19 @@ def records(lines: Iterable[str], dialect: Dialect, first_line: int = 1) -> Iter
     def feed() -> Iterator[str]:
         for line in lines:
             taken.append(line)
-            yield line.replace(dialect.delimiter, _STAND_IN) if long else line
+            yield line
+
+    def standard(text: str) -> str:
+        if dialect.escape not in (None, dialect.quote):
+            text = _with_doubled_quotes(text, dialect)
+        return text.replace(dialect.delimiter, _STAND_IN) if long else text
 
     def parse(text: Iterable[str]) -> Iterator[list[str]]:
         return csv.reader(
-            text,
+            map(standard, text),
             delimiter=_STAND_IN if long else dialect.delimiter,
             quotechar=dialect.quote or None,
             quoting=csv.QUOTE_MINIMAL if dialect.quote else csv.QUOTE_NONE,
-            escapechar=None if dialect.escape == dialect.quote else dialect.escape,
             skipinitialspace=dialect.spaced,
             strict=True,
         )
@@ -75,6 +79,13 @@ def records(lines: Iterable[str], dialect: Dialect, first_line: int = 1) -> Iter
         yield Record(line, line + len(taken) - 1, cells, broken)
         line += len(taken)
         taken.clear()
+
+
+def _with_doubled_quotes(text: str, dialect: Dialect) -> str:
+    """The csv module's own `escapechar` would drop the backslash of any other pair as well."""
+    escape, quote = re.escape(dialect.escape or ""), re.escape(dialect.quote)
+    pairs = f"{escape}({escape}|{quote})"
+    return re.sub(pairs, lambda pair: pair[1] * (2 if pair[1] == dialect.quote else 1), text)
 
 
 def _without_outer_spaces(text: str, dialect: Dialect) -> str:

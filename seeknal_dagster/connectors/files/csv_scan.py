@@ -11,6 +11,7 @@ from seeknal_dagster.connectors.files.source import (
     Run,
     Scan,
     Source,
+    UnparsedError,
     distinct_names,
     path_list,
     runs_of,
@@ -33,12 +34,8 @@ def scan_csv(source: Source) -> Scan:
     names = _all_names([file for file in opened if file])
     try:
         return _typed_scan(source, opened, names)
-    except _RefusedError:
+    except UnparsedError:
         return _typed_scan(source, [file and file.tidied() for file in opened], names)
-
-
-class _RefusedError(BuildError):
-    """DuckDB could not parse a file. Its own message counts rows, not lines."""
 
 
 def _typed_scan(source: Source, opened: Sequence[CsvFile | None], names: dict[str, str]) -> Scan:
@@ -55,7 +52,8 @@ def _typed_scan(source: Source, opened: Sequence[CsvFile | None], names: dict[st
         return "\nUNION ALL\n".join(queries)
 
     def inferred(keys: Sequence[str], decimal: str | None) -> dict[str, TextColumn]:
-        delimiter, samples = files[0].layout.dialect.delimiter, _samples(files)
+        delimiters = {file.layout.dialect.delimiter for file in files}
+        delimiter, samples = ";" if ";" in delimiters else min(delimiters), _samples(files)
         aliases = {key: f"t{position}" for position, key in enumerate(names)}
         columns = {
             key: TextColumn(
@@ -70,7 +68,7 @@ def _typed_scan(source: Source, opened: Sequence[CsvFile | None], names: dict[st
         try:
             infer(source.session, rows(strict=True), list(columns.values()))
         except BuildError as error:
-            raise _RefusedError(f"{source.label}: {error}", sql=error.sql) from error
+            raise UnparsedError(f"{source.label}: {error}", sql=error.sql) from error
         return columns
 
     columns = inferred(list(names), source.options.decimal)
@@ -151,7 +149,7 @@ def _run_rows(
     }
     if strict:
         # DuckDB overlooks surplus cells that are NULL, so here an empty cell is not.
-        settings["nullstr"] = "chr(1)"
+        settings["nullstr"] = "chr(1) || 'no such cell'"
     if strict or dialect.spaced:
         cells = {key: f"nullif({cell}, '')" for key, cell in cells.items()}
     # Naming every column also makes DuckDB check the bytes of every column.

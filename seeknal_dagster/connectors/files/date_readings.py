@@ -16,10 +16,15 @@ _ZONE = r"(?:Z| UTC|[-+]\d\d(?::?\d\d)?)"
 _CLOCK = rf"(?: {_MINUTES}(?::[0-5]\d(?:\.\d{{1,6}})?)?(?: [AaPp][Mm])?)?"
 _CLOCK_FORMATS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 
+_MONTH_NAMES = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+
 _DIRECTIVES = {
     **dict.fromkeys(("%d", "%m", "%H", "%I", "%M", "%S"), r"\d\d?"),
     **dict.fromkeys(("%a", "%A", "%b", "%B", "%p"), "[A-Za-z]+"),
-    **{"%Y": r"\d{4}", "%y": r"\d\d", "%f": r"\d{1,6}"},
+    **{"%Y": r"\d{4}", "%y": r"\d\d", "%f": r"\d{1,6}", "%j": r"\d{1,3}"},
 }
 _LETTERS = {
     **{"yyyy": "%Y", "yy": "%y", "dd": "%d", "d": "%d", "a": "%p", "ss": "%S", "SSS": "%f"},
@@ -74,11 +79,25 @@ def _local_readings(separator: str) -> list[Reading]:
     ]
 
 
+def _named_month_readings() -> list[Reading]:
+    abbreviated = "|".join(month[:3] for month in _MONTH_NAMES)
+    names = {"%b": f"(?i:{abbreviated})", "%B": f"(?i:{'|'.join(_MONTH_NAMES)})"}
+    return [
+        reading
+        for directive, month in names.items()
+        for form in ("{d} {m} {y}", "{d}-{m}-{y}", "{m} {d}, {y}")
+        for reading in _parsed(
+            form.format(d=_DAY, m=month, y=r"\d{4}"), form.format(d="%d", m=directive, y="%Y")
+        )
+    ]
+
+
 ISO_DATES = _iso_readings(r"\d{4}-\d\d-\d\d")
 TIME_OF_DAY = checked(r"(?:[01]\d|2[0-3]):[0-5]\d|\d?\d:\d\d:\d\d(?:\.\d{1,6})?", cast("TIME"))
 WRITTEN_DATES = [
     *_iso_readings(rf"\d{{4}}(?:-{_MONTH}-|/{_MONTH}/){_DAY}"),
     *(reading for separator in "/-." for reading in _local_readings(separator)),
+    *_named_month_readings(),
 ]
 
 
@@ -89,13 +108,15 @@ def formatted_dates(date_format: str | None) -> list[Reading]:
     directives = date_format if "%" in date_format else _as_directives(date_format)
     parts = re.findall(r"%-?.|.", directives)
     fields = {part.replace("%-", "%") for part in parts if part.startswith("%")}
+    if unknown := sorted(fields - _DIRECTIVES.keys()):
+        raise BuildError(f"`date_format` cannot hold {unknown[0]}. Use {' '.join(_DIRECTIVES)}.")
     if not fields & {"%Y", "%y"} or not fields & {"%m", "%b", "%B", "%j"}:
         raise BuildError(
             f"`date_format` {date_format!r} lacks a year or a month. "
             "Write it like %d/%m/%Y or dd/MM/yyyy."
         )
     pattern = "".join(
-        _DIRECTIVES.get(part.replace("%-", "%"), ".+") if part.startswith("%") else _literal(part)
+        _DIRECTIVES[part.replace("%-", "%")] if part.startswith("%") else _literal(part)
         for part in parts
     )
     if fields & {"%H", "%I"}:

@@ -99,7 +99,7 @@ class TextColumn:
             if misfit is None:
                 self.readings = self.readings[position:]
                 return
-        if self.readings:
+        if self.readings and self._misfit is None:
             # The reading that got furthest points at the culprit.
             self._misfit = values[max(_first_misfit(each, values) for each in self.readings)]
         self.readings = ()

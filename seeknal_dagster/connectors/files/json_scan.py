@@ -11,26 +11,36 @@ from seeknal_dagster.connectors.files.date_readings import ISO_DATES, TIME_OF_DA
 from seeknal_dagster.connectors.files.decoding import open_text, plain_copy, plain_file
 from seeknal_dagster.connectors.files.inference import TextColumn, cell_readings, infer
 from seeknal_dagster.connectors.files.json_faults import raise_first_fault
+from seeknal_dagster.connectors.files.json_shapes import (
+    Shape,
+    record_fields,
+    record_shape,
+    with_plain_fields,
+)
 from seeknal_dagster.connectors.files.number_readings import (
     json_number_readings,
     survives_as_double,
 )
 from seeknal_dagster.connectors.files.readings import TEXT, Reading, cast
-from seeknal_dagster.connectors.files.source import Scan, Source, distinct_names, path_list
+from seeknal_dagster.connectors.files.source import (
+    Scan,
+    Source,
+    UnparsedError,
+    path_list,
+)
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.sqltext import quote_identifier, quote_string
 
-Shape: TypeAlias = "str | list[Shape] | dict[str, Shape]"
 Lists: TypeAlias = tuple[tuple[str, str], ...]
 
 _FORMATS = {
     **dict.fromkeys(("newline", "newline_delimited", "nd"), "newline_delimited"),
     **{name: name for name in ("array", "auto", "unstructured")},
 }
-_MOST_FIELDS = 1000
 _USUAL_RECORD_BYTES = 16 * 1024 * 1024
 _LARGEST_RECORD_BYTES = 2**30
 _FIRST_RECORDS = 200
+_ORDERING_RECORDS = 2000
 _NUMBERS = ("BIGINT", "UBIGINT", "HUGEINT", "DOUBLE")
 _LONG_NUMBER = r"-?[\d.]{17,}(?:[eE][-+]?\d+)?"
 _ALL_NULL = Reading("", check="false")
@@ -42,7 +52,7 @@ def scan_json(source: Source) -> Scan:
     try:
         records = _records(source, paths, _USUAL_RECORD_BYTES)
         shape, has_long_numbers = _survey(source, records)
-    except _RefusedError:
+    except UnparsedError:
         for path in source.files.paths:
             raise_first_fault(source, path)
         # Valid JSON, so one record was too large, as a document with one wrapped list can be.
@@ -54,11 +64,11 @@ def scan_json(source: Source) -> Scan:
     if shape == "NULL" and source.options.types:
         shape = dict.fromkeys(source.options.types, "NULL")
 
-    fields = _fields(shape)
+    fields = record_fields(shape)
     parts = ", ".join(
         f"{text} AS t{position}" for position, (_, text) in enumerate(fields.values())
     )
-    rows = f"SELECT {parts}, file_number FROM ({_with_plain_fields(records, shape)})"
+    rows = f"SELECT {parts}, file_number FROM ({with_plain_fields(records, shape)})"
     values = _Values(source)
 
     def columns() -> dict[str, str]:
@@ -74,10 +84,6 @@ def scan_json(source: Source) -> Scan:
     for leaf in leaves:
         leaf.require_settled(lambda _name, _value: source.label)
     return Scan(rows, columns())
-
-
-class _RefusedError(BuildError):
-    """DuckDB could not parse a file. Its own message gives no line, or a wrong one."""
 
 
 @dataclass
@@ -149,65 +155,12 @@ def _survey(source: Source, records: str) -> tuple[Shape, bool]:
     try:
         structure, has_long_numbers, repeats_a_key = source.session.rows(query)[0]
     except BuildError as error:
-        raise _RefusedError(f"{source.label}: {error}", sql=error.sql) from error
+        raise UnparsedError(f"{source.label}: {error}", sql=error.sql) from error
     if repeats_a_key:
-        raise _RefusedError(f"{source.label}: a record has the same key twice.")
-    shape: Shape = json.loads(structure or '"NULL"')
-    if isinstance(shape, dict):
-        return {key: _storable(inner) for key, inner in shape.items()}, bool(has_long_numbers)
-    return _storable(shape), bool(has_long_numbers)
-
-
-def _storable(shape: Shape) -> Shape:
-    """An object stays JSON if a STRUCT cannot hold its keys, or if they are data, not names."""
-    if isinstance(shape, list):
-        return [_storable(shape[0])]
-    if isinstance(shape, str):
-        return shape
-    if len(shape) > _MOST_FIELDS or distinct_names(shape) != tuple(shape):
-        return "JSON"
-    return {key: _storable(inner) for key, inner in shape.items()}
-
-
-def _as_text(shape: Shape) -> Shape:
-    if isinstance(shape, dict):
-        return {key: _as_text(inner) for key, inner in shape.items()}
-    if isinstance(shape, list):
-        return [_as_text(shape[0])]
-    return shape if shape in ("JSON", "BOOLEAN") else "VARCHAR"
-
-
-def _transformed(value: str, shape: Shape) -> str:
-    return f"json_transform({value}, {quote_string(json.dumps(_as_text(shape)))})"
-
-
-def _plain_fields(shape: Shape) -> dict[str, Shape]:
-    """The keys that can be column names as they are."""
-    if not isinstance(shape, dict):
-        return {}
-    return {
-        key: shape[key]
-        for key, name in zip(shape, distinct_names(shape), strict=True)
-        if key == name
-    }
-
-
-def _with_plain_fields(records: str, shape: Shape) -> str:
-    if not (plain := _plain_fields(shape)):
-        return records
-    return f"SELECT *, {_transformed('json', plain)} AS plain FROM ({records})"
-
-
-def _fields(shape: Shape) -> dict[str, tuple[Shape, str]]:
-    """For each column, its shape and the SQL for its value with text at the leaves."""
-    if not isinstance(shape, dict):
-        return {"json": (shape, _transformed("json", shape))}
-    fields = {}
-    for key, name in zip(shape, distinct_names(shape), strict=True):
-        pointer = quote_string("/" + key.replace("~", "~0").replace("/", "~1"))
-        renamed = _transformed(f"json_extract(json, {pointer})", shape[key])
-        fields[name] = (shape[key], f"plain.{quote_identifier(key)}" if key == name else renamed)
-    return fields
+        raise UnparsedError(f"{source.label}: a record has the same key twice.")
+    first = f"SELECT json_structure(json) FROM ({records} LIMIT {_ORDERING_RECORDS})"
+    examples = [json.loads(example) for (example,) in dict.fromkeys(source.session.rows(first))]
+    return record_shape(json.loads(structure or '"NULL"'), examples), bool(has_long_numbers)
 
 
 def _quote_long_numbers(text: str) -> str:

@@ -17,6 +17,10 @@ from seeknal_dagster.sqltext import quote_string
 Shape = TypeVar("Shape")
 
 
+class UnparsedError(BuildError):
+    """DuckDB refused a file. The line that it names is missing or wrong, so we look again."""
+
+
 @dataclass(frozen=True)
 class Source:
     """One reading of a source's files."""
