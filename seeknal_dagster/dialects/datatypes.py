@@ -55,7 +55,7 @@ class DataType:
         inner = [child.spark for child in self.children]
         if self.name == "struct":
             labels = (
-                label if re.fullmatch(r"[A-Za-z_]\w*", label, re.ASCII) else _backticked(label)
+                label if re.fullmatch(r"[A-Za-z_]\w*", label, re.ASCII) else backticked(label)
                 for label in self.labels
             )
             inner = [f"{label}:{text}" for label, text in zip(labels, inner, strict=True)]
@@ -84,7 +84,7 @@ class DataType:
         return self.spark
 
 
-def _backticked(name: str) -> str:
+def backticked(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 

@@ -1,6 +1,6 @@
 """SQL written in one dialect, for the engine that runs it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from seeknal_dagster.engines.session import Dialect, Session
 from seeknal_dagster.errors import BuildError
@@ -11,15 +11,47 @@ def translate_expression(
     sql: str, *, dialect: Dialect, session: Session, columns: Sequence[Column]
 ) -> str:
     """A scalar, aggregate or window expression over `columns`, as the session's SQL."""
-    return translate_query(sql, dialect=dialect, session=session)
+
+    def from_spark() -> str:
+        from seeknal_dagster.dialects.sparksql.parser import parse
+        from seeknal_dagster.dialects.sparksql.queries import Queries
+        from seeknal_dagster.dialects.sparksql.scopes import Scope, stored_fields
+
+        return Queries(session).expressions(Scope(stored_fields(columns)))(parse(sql)).sql
+
+    return _translate(sql, dialect, session, from_spark)
 
 
 def translate_query(sql: str, *, dialect: Dialect, session: Session) -> str:
     """A whole query over the session's tables, as the session's SQL."""
+
+    def from_spark() -> str:
+        from seeknal_dagster.dialects.sparksql.parser import parse
+        from seeknal_dagster.dialects.sparksql.queries import Queries
+        from seeknal_dagster.dialects.sparksql.scopes import Scope
+
+        return Queries(session)(parse(sql), Scope()).sql
+
+    return _translate(sql, dialect, session, from_spark)
+
+
+def _translate(sql: str, dialect: Dialect, session: Session, from_spark: Callable[[], str]) -> str:
     if dialect == session.dialect:
         return sql
     if dialect == "duckdb":
-        raise BuildError("DuckDB SQL cannot run on Spark. Write it with `dialect: spark`.", sql=sql)
-    import sqlglot
+        raise BuildError(
+            "DuckDB SQL is not translated for Spark. Write it in Spark SQL with `dialect: spark`, "
+            "or run the node with `engine: duckdb`.",
+            sql=sql,
+        )
+    from seeknal_dagster.dialects.semantics.python_functions import register_used
 
-    return sqlglot.transpile(sql, read="spark", write="duckdb")[0]
+    try:
+        translated = from_spark()
+    except BuildError as error:
+        error.sql = sql
+        raise
+    except RecursionError:
+        raise BuildError("The SQL is nested too deeply to translate. Split it.", sql=sql) from None
+    register_used(translated, session)
+    return translated

@@ -2,9 +2,16 @@
 
 import datetime
 import math
+import re
+from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 
-from seeknal_dagster.dialects.datatypes import DataType, parse_type
+from seeknal_dagster.dialects.datatypes import STRING, DataType, parse_type
+from seeknal_dagster.dialects.semantics import casts
+from seeknal_dagster.dialects.semantics.clock import wall_clock
+from seeknal_dagster.dialects.semantics.date_patterns import format_time, parse_time
+from seeknal_dagster.dialects.semantics.values import once, stored, text
 from seeknal_dagster.dialects.translate import translate_expression
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError
@@ -36,14 +43,39 @@ def cast(
     through `column_type`. `format` is a Spark date pattern, for reading or writing text.
     """
     target = parse_type(to_type) if isinstance(to_type, str) else to_type
-    spelled = target.duckdb if session.dialect == "duckdb" else target.spark
-    if format is not None:
-        raise BuildError("A cast with a format is not translated yet.")
-    return f"{'TRY_CAST' if lenient else 'CAST'}({expression} AS {spelled})"
+    source = column_type(from_type, session)
+    reads = format is not None and target.is_temporal and not source.is_temporal
+    writes = format is not None and target == STRING and source.is_temporal
+    if format is not None and not (reads or writes or target.is_temporal):
+        raise BuildError(
+            f"`format` is for a cast between text and a time, not {source} to {target}."
+        )
+    if session.dialect == "spark":
+        pattern = spark_literal(format)
+        if reads:
+            reader = "try_to_timestamp" if lenient else "to_timestamp"
+            expression = f"{reader}(CAST({expression} AS STRING), {pattern})"
+        elif writes:
+            expression = f"date_format({expression}, {pattern})"
+        return f"{'TRY_CAST' if lenient else 'CAST'}({expression} AS {target.spark})"
+    value = stored(f"({expression})", from_type)
+    value = replace(value, is_atom=bool(re.fullmatch(r'"[^"]*"', expression)))
+    if reads:
+        value = once(
+            partial(parse_time, pattern=str(format), lenient=lenient), casts.cast(value, STRING)
+        )
+    elif writes:
+        value = once(partial(format_time, pattern=str(format)), wall_clock(value))
+    return casts.cast(value, target, lenient=lenient).sql
 
 
 def literal(value: object, session: Session) -> str:
     """A YAML value as a literal of the same type on both engines."""
+    if isinstance(value, str):
+        return spark_literal(value) if session.dialect == "spark" else text(value).sql
+
+    if value is None or (isinstance(value, int) and 0 <= value < 2**31):
+        return spark_literal(value)
     return translate_expression(spark_literal(value), dialect="spark", session=session, columns=())
 
 
@@ -57,7 +89,8 @@ def spark_literal(value: object) -> str:
         case bool() | int() | float() | Decimal():
             return f"({value})" if value < 0 else str(value)
         case str():
-            return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
+            # Spark would replace `${name}` even inside a literal.
+            return "'" + re.sub(r"\\|'|(?<=\$)\{", r"\\\g<0>", value) + "'"
         case bytes():
             return f"X'{value.hex()}'"
         case datetime.datetime():

@@ -59,20 +59,20 @@ def fetch(session, query, *, ordered=False):
     """Run a query. Results of the two engines are equal when names, types and values are."""
     columns = session.columns(query)
     types = [column_type(column.type, session) for column in columns]
-    rows = [tuple(map(_comparable, row, types)) for row in session.rows(query)]
+    rows = [tuple(map(comparable, row, types)) for row in session.rows(query)]
     return Result(
         [column.name for column in columns],
-        [_comparable_type(type_) for type_ in types],
+        [comparable_type(type_) for type_ in types],
         rows if ordered else sorted(rows, key=repr),
     )
 
 
-def _comparable_type(type_):
+def comparable_type(type_):
     # DuckDB has one interval type.
     return "interval" if type_.name == "interval" else type_.duckdb
 
 
-def _comparable(value, type_):
+def comparable(value, type_):
     if value is None:
         return None
     match type_.name:
@@ -84,11 +84,11 @@ def _comparable(value, type_):
         case "binary":
             return bytes(value)
         case "array":
-            return [_comparable(item, type_.element) for item in value]
+            return [comparable(item, type_.element) for item in value]
         case "map":
-            pairs = (tuple(map(_comparable, pair, type_.children)) for pair in value.items())
+            pairs = (tuple(map(comparable, pair, type_.children)) for pair in value.items())
             return dict(sorted(pairs, key=repr))
         case "struct":
             values = value.values() if isinstance(value, dict) else value
-            return tuple(map(_comparable, values, type_.children))
+            return tuple(map(comparable, values, type_.children))
     return value

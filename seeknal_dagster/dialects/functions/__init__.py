@@ -1,0 +1,57 @@
+"""The function table. Importing it loads neither an engine nor a SQL parser."""
+
+from seeknal_dagster.dialects.functions import (
+    aggregates,
+    arithmetic,
+    arrays,
+    boolean_aggregates,
+    conditional,
+    convert,
+    crypto,
+    dates,
+    encoding,
+    generators,
+    hashing,
+    higher_order,
+    json,
+    maps,
+    numeric,
+    regex,
+    string_extras,
+    strings,
+    timestamps,
+    windows,
+)
+from seeknal_dagster.dialects.functions.definition import Category, Function
+
+CATEGORIES: tuple[Category, ...] = tuple(
+    module.category
+    for module in (
+        convert,
+        strings,
+        dates,
+        timestamps,
+        regex,
+        conditional,
+        arithmetic,
+        numeric,
+        encoding,
+        string_extras,
+        hashing,
+        crypto,
+        json,
+        arrays,
+        higher_order,
+        maps,
+        boolean_aggregates,
+        aggregates,
+        windows,
+        generators,
+    )
+)
+FUNCTIONS: dict[str, Function] = {
+    name: function
+    for category in CATEGORIES
+    for function in category.functions
+    for name in function.names
+}

@@ -1,0 +1,1 @@
+"""Spark's rules for types, casts, arithmetic and patterns, written as DuckDB SQL."""

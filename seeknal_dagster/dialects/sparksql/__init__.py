@@ -1,0 +1,1 @@
+"""Reading Spark SQL and writing it for DuckDB. The only part of `dialects` that needs sqlglot."""

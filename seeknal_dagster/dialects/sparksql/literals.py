@@ -1,0 +1,52 @@
+"""Literals, with the types that Spark gives them."""
+
+from decimal import Decimal
+
+from sqlglot import exp
+
+from seeknal_dagster.dialects.datatypes import BINARY, DOUBLE, MAX_PRECISION, decimal
+from seeknal_dagster.dialects.semantics import intervals
+from seeknal_dagster.dialects.semantics.values import NULL, Value, atom, boolean, integer, text
+from seeknal_dagster.dialects.sparksql.parser import refusal, written
+
+
+def read_literal(node: exp.Expr) -> Value | None:
+    match node:
+        case exp.Null():
+            return NULL
+        case exp.Boolean():
+            return boolean(node.this)
+        case exp.RawString() | exp.Literal(is_string=True):
+            return text(_joined_surrogates(node.this))
+        case exp.Concat() if all(isinstance(part, exp.Literal) for part in node.expressions):
+            return text("".join(part.this for part in node.expressions))
+        case exp.Literal():
+            return _number(node, node.this)
+        case exp.Neg(this=exp.Literal(is_string=False)):
+            return _number(node, f"-{node.this.this}")
+        case exp.HexString():
+            return atom(f"unhex('{node.this}')", BINARY)
+        case exp.Interval(this=exp.Literal()):
+            unit = written(node.args["unit"]) if node.args.get("unit") else ""
+            if " TO " in unit:
+                return intervals.literal(node.this.name, unit)
+            return intervals.literal(f"{node.this.name} {unit}")
+    return None
+
+
+def _joined_surrogates(characters: str) -> str:
+    """Spark spells a character beyond the first plane as two `\\u` escapes."""
+    return characters.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _number(node: exp.Expr, digits: str) -> Value:
+    if "e" in digits.lower():
+        return Value(f"CAST('{digits}' AS DOUBLE)", DOUBLE, float(digits), is_atom=True)
+    if len(digits.lstrip("-0").replace(".", "")) > MAX_PRECISION:
+        raise refusal(node)
+    if "." not in digits:
+        return integer(int(digits))
+    number = Decimal(digits)
+    scale = len(digits.partition(".")[2])
+    type_ = decimal(max(len(number.as_tuple().digits), scale), scale)
+    return Value(f"CAST('{digits}' AS {type_.duckdb})", type_, number, is_atom=True)
