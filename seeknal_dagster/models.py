@@ -1,6 +1,18 @@
-"""The base classes of everything that is read from YAML."""
+"""The base classes and field types of everything that is read from YAML."""
 
-from pydantic import BaseModel, ConfigDict
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    SerializationInfo,
+)
+
+T = TypeVar("T")
 
 
 class StrictModel(BaseModel):
@@ -19,4 +31,43 @@ class StrictModel(BaseModel):
 class OpenModel(StrictModel):
     """Configuration that Seeknal defines, in which real projects carry extra keys."""
 
-    model_config = ConfigDict(extra="ignore")
+    model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
+
+
+class Substituted(str, ABC):
+    """Text in which `{{ }}` was replaced, and which is spelled differently when it is SQL."""
+
+    @abstractmethod
+    def as_sql(self) -> str: ...
+
+
+def _read_sql(value: Any) -> Any:
+    if isinstance(value, Substituted):
+        return value.as_sql()
+    return str(value) if isinstance(value, bool | int | float) else value
+
+
+def _dump_sql(sql: str, info: SerializationInfo) -> str:
+    visit: Callable[[str], str] | None = (info.context or {}).get("visit_sql")
+    return visit(sql) if visit else sql
+
+
+Sql = Annotated[str, BeforeValidator(_read_sql), PlainSerializer(_dump_sql, return_type=str)]
+"""A field that holds SQL.
+
+Parameters are escaped for it, comments and spacing in it rebuild nothing, and the planner looks
+in it for the clock and for files that it reads.
+"""
+
+
+def _listed(value: Any) -> Any:
+    if value is None:
+        return ()
+    return value if isinstance(value, list | tuple) else (value,)
+
+
+Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+"""A list that may be written as its only item, or left empty."""
+
+Lowered = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+"""Annotates a choice that may be written in any letter case."""

@@ -1,0 +1,134 @@
+"""The project file, the profiles and `.env`."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, Field
+
+from seeknal_dagster.errors import Fault, ProjectError
+from seeknal_dagster.models import Lowered, Many, OpenModel, StrictModel
+from seeknal_dagster.project.validation import validate
+from seeknal_dagster.project.yaml_files import YAML_SUFFIXES, Document, read_documents
+
+PROJECT_FILES = tuple(
+    stem + suffix for stem in ("seeknal_project", "seeknal") for suffix in YAML_SUFFIXES
+)
+PRODUCTION = "prod"
+
+_SOURCE_TYPE_ALIASES = {"postgres": "postgresql", "jsonl": "json"}
+_PROFILE_VARIABLE = re.compile(r"\$\{(\w+)(?::([^}]*))?\}|\$([A-Za-z_]\w*)")
+
+
+def _known_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        raise ValueError(f"Unknown time zone '{name}'. Use a name like Europe/Oslo.") from None
+    return name
+
+
+def _five_fields(cron: str) -> str:
+    if not cron.startswith("@") and len(cron.split()) != 5:
+        raise ValueError("A cron expression has five fields, as in '0 2 * * *'.")
+    return cron
+
+
+EngineName = Annotated[Literal["duckdb", "spark"], Lowered]
+TimeZone = Annotated[str, AfterValidator(_known_zone)]
+
+
+class Schedule(StrictModel):
+    name: str
+    cron: Annotated[str, AfterValidator(_five_fields)]
+    timezone: TimeZone = "UTC"
+    tags: Many[str] = ()
+    """Build the nodes with these tags, and their ancestors. Empty means every node."""
+    build: Literal["changed", "all"] = "changed"
+    params: dict[str, Any] = Field(default_factory=dict)
+    """Run parameters."""
+
+
+class Settings(OpenModel):
+    name: str | None = None
+    engine: EngineName = "duckdb"
+    dialect: EngineName = "duckdb"
+    """What the project's SQL is written in, whatever runs it."""
+    timezone: TimeZone = "UTC"
+    """The time zone of the engine's sessions."""
+    warehouse: str = "warehouse"
+    """The folder for data and state."""
+    duckdb: dict[str, str] = Field(default_factory=dict)
+    """DuckDB settings, such as `memory_limit`."""
+    plugins: Many[str] = ()
+    """Python modules of the project that register steps."""
+    schedules: Many[Schedule] = ()
+
+
+class Profiles(OpenModel):
+    source_defaults: dict[str, dict[str, Any] | None] = Field(default_factory=dict)
+
+    def defaults_for(self, source_type: str) -> dict[str, Any]:
+        """Default `params`, with `${NAME}` rewritten so that the node's resolver expands it."""
+        shared_entry = _SOURCE_TYPE_ALIASES.get(source_type, source_type)
+        defaults = self.source_defaults.get(source_type) or self.source_defaults.get(shared_entry)
+        return {
+            key: _PROFILE_VARIABLE.sub(_as_template, value) if isinstance(value, str) else value
+            for key, value in (defaults or {}).items()
+        }
+
+
+def _as_template(variable: re.Match[str]) -> str:
+    fallback = "" if variable[2] is None else f"|{variable[2]}"
+    return f"{{{{ env:{variable[1] or variable[3]}{fallback} }}}}"
+
+
+def read_settings(root: Path) -> Settings:
+    settings = Settings()
+    for document in _documents(root, [root / name for name in PROJECT_FILES]):
+        found = validate(Settings, document.value, document.origin)
+        settings = settings.model_copy(
+            update={key: getattr(found, key) for key in found.model_fields_set}
+        )
+        names = [schedule.name for schedule in found.schedules]
+        for index, name in enumerate(names):
+            if name in names[:index]:
+                message = f"Two schedules are named '{name}'. Rename one of them."
+                raise ProjectError([document.origin.fault(message, ["schedules", index])])
+    return settings
+
+
+def read_profiles(root: Path, chosen: Path | None, environment: str) -> Profiles:
+    if chosen is not None and not chosen.is_file():
+        raise ProjectError([Fault("The profile file does not exist.", str(chosen))])
+    home = Path(os.environ.get("SEEKNAL_BASE_CONFIG_PATH") or "~/.seeknal").expanduser()
+    names = [f"profiles-{environment}.yml", "profiles.yml"]
+    candidates = (
+        [chosen] if chosen else [folder / name for name in names for folder in (root, home)]
+    )
+    found = next((path for path in candidates if path.is_file()), None)
+    documents = _documents(root, [found] if found else [])
+    return validate(Profiles, *documents[0]) if documents else Profiles()
+
+
+def read_variables(root: Path) -> Mapping[str, str]:
+    """The process's environment over the nearest `.env`, which is not loaded into the process."""
+    for folder in (root, *root.parents[:3]):
+        if (folder / ".env").is_file():
+            from dotenv import dotenv_values
+
+            values = dotenv_values(folder / ".env", encoding="utf-8-sig")
+            return {**{k: v for k, v in values.items() if v is not None}, **os.environ}
+    return dict(os.environ)
+
+
+def _documents(root: Path, paths: list[Path]) -> list[Document]:
+    return [
+        document
+        for path in paths
+        if path.is_file()
+        for document in read_documents(path, path.name if path.parent == root else str(path))
+    ]
