@@ -41,8 +41,10 @@ class Session(ABC):
     def count(self, query: str) -> int:
         return int(self.rows(f"SELECT count(*) FROM (\n{query}\n) AS counted")[0][0])
 
-    def sample(self, query: str, limit: int = SAMPLE_ROWS) -> Sample:
-        names = tuple(column.name for column in self.columns(query))
+    def sample(
+        self, query: str, limit: int = SAMPLE_ROWS, columns: tuple[Column, ...] = ()
+    ) -> Sample:
+        names = tuple(column.name for column in columns or self.columns(query))
         aliases = [f"c{position}" for position in range(len(names))]
         cells = ", ".join(
             f"left(CAST({alias} AS STRING), {SAMPLE_CELL_WIDTH})" for alias in aliases

@@ -1,0 +1,1 @@
+"""Immutable data files, and the state that points to them."""

@@ -1,0 +1,58 @@
+"""Removing the data files that nothing points to."""
+
+import re
+import shutil
+import time
+from typing import NamedTuple
+
+from seeknal_dagster.warehouse.leases import live_leases
+from seeknal_dagster.warehouse.runs import RunLog
+from seeknal_dagster.warehouse.warehouse import Warehouse
+
+_LEASE_IN_NAME = re.compile(r"\w*\.([0-9a-f]+_[0-9a-f]{8})\.[0-9a-f]{8}\b")
+
+
+class Collected(NamedTuple):
+    files: int
+    bytes: int
+
+
+def collect_garbage(warehouse: Warehouse) -> Collected:
+    """Remove what no pointer leads to and no other user of the warehouse can be reading.
+
+    The order of the steps is what makes this safe beside other processes. The caller must have
+    finished with the files that it wrote or looked up.
+    """
+    database = warehouse.database
+    files = list(warehouse.data_folder.iterdir())
+    scratch = list(warehouse.scratch_folder.parent.glob("*"))
+    with database.transaction():
+        RunLog(warehouse).forget_old_runs()
+        database.query(
+            "UPDATE builds SET retired_at = ?"
+            " WHERE retired_at IS NULL AND id NOT IN (SELECT build_id FROM heads)",
+            (time.time_ns(),),
+        )
+        leases = live_leases(warehouse.lease_folder)
+        leases.pop(warehouse.lease, None)
+        # Whoever came after a build was retired has never seen it.
+        database.query(
+            "DELETE FROM builds WHERE retired_at <= ? AND id NOT IN (SELECT build_id FROM heads)",
+            (min(leases.values(), default=time.time_ns()),),
+        )
+        kept = {file for (file,) in database.query("SELECT value FROM builds, json_each(files)")}
+
+    removed = size = 0
+    for path in files:
+        ours = _LEASE_IN_NAME.match(path.name)
+        if ours and ours[1] not in leases and f"data/{path.name}" not in kept:
+            try:
+                size += path.stat().st_size
+                path.unlink()
+            except FileNotFoundError:  # Another collector was first.
+                continue
+            removed += 1
+    for folder in scratch:
+        if folder.name not in leases and folder.name != warehouse.lease:
+            shutil.rmtree(folder, ignore_errors=True)
+    return Collected(removed, size)
