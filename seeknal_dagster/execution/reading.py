@@ -1,0 +1,33 @@
+"""Reading built nodes with SQL."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from seeknal_dagster.engines.duckdb import DuckDBEngine, DuckDBSession
+from seeknal_dagster.project.settings import Settings
+from seeknal_dagster.sqltext import code_tokens
+from seeknal_dagster.warehouse.state import State
+from seeknal_dagster.warehouse.tables import scan
+from seeknal_dagster.warehouse.warehouse import Warehouse
+
+_ASKS_FOR_THE_CATALOG = {"show", "information_schema", "duckdb_views", "duckdb_columns"}
+
+
+@contextmanager
+def open_reader(
+    settings: Settings, warehouse: Warehouse, state: State, *, only_for: str | None = None
+) -> Iterator[DuckDBSession]:
+    """A session in which each built table is a view, as it was at one moment.
+
+    With `only_for`, tables that this SQL does not mention are left out, which is quicker.
+    """
+    builds = [build for build in state.visible_builds().values() if warehouse.has_files(build)]
+    queries = {id: scan(warehouse, t) for build in builds for id, t in build.tables.items()}
+    words = {token.content.lower() for token in code_tokens(only_for or "")}
+    wants_all = only_for is None or words & _ASKS_FOR_THE_CATALOG
+    engine = DuckDBEngine(settings.timezone, settings.duckdb, warehouse.scratch_folder)
+    with closing(engine), engine.session(private=True) as session:
+        for table_id, query in queries.items():
+            if wants_all or table_id.lower().partition(".")[2] in words:
+                session.create_node_view(table_id, query)
+        yield session

@@ -1,0 +1,1 @@
+"""What building each kind of node means. A new kind is one file, and one line in `registry`."""

@@ -1,0 +1,109 @@
+"""What a node is given while it is built."""
+
+import logging
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from seeknal_dagster.engines.session import Dialect
+from seeknal_dagster.errors import BuildError
+from seeknal_dagster.project.node import Node
+from seeknal_dagster.project.parameters import RunParameters
+from seeknal_dagster.project.project import Project
+from seeknal_dagster.sqltext import quote_identifier
+from seeknal_dagster.warehouse.records import Build, Table
+from seeknal_dagster.warehouse.tables import scan, write_table
+from seeknal_dagster.warehouse.warehouse import Warehouse
+
+if TYPE_CHECKING:
+    from seeknal_dagster.engines.duckdb import DuckDBEngine, DuckDBSession
+
+
+@dataclass(frozen=True)
+class Load:
+    """What identifies a load into a table that keeps history. The node's code is no part of it."""
+
+    data: str | None
+    """A digest of the inputs and the files read; None when only the rows themselves can tell."""
+    parameters: dict[str, str]
+    """Digests of the run parameters, variables and date that the node uses, by name."""
+
+
+@dataclass
+class BuildContext:
+    node: Node
+    project: Project
+    run: RunParameters
+    environment: str
+    dialect: Dialect
+    """What the node's SQL is written in."""
+    inputs: Mapping[str, Build]
+    """The build of each upstream node. A node sees nothing else."""
+    previous: Build | None
+    """The node's last successful build, unless there is none or it is being reset."""
+    load: Load
+    log: logging.Logger
+    warehouse: Warehouse
+    engine: "DuckDBEngine"
+    resources: ExitStack
+    """Closed when the build ends."""
+    sql: str | None = None
+    """The SQL to show for this build, or for its failure."""
+    private_database: bool = False
+    """Set before the first use of `session` by a node that runs a script."""
+    new_files: list[str] = field(default_factory=list)
+    _views: set[str] = field(default_factory=set)
+
+    @cached_property
+    def session(self) -> "DuckDBSession":
+        return self.resources.enter_context(self.engine.session(private=self.private_database))
+
+    @cached_property
+    def scratch(self) -> Path:
+        """A folder for temporary files, removed when the build ends."""
+        folder = tempfile.TemporaryDirectory(dir=self.warehouse.scratch_folder)
+        return Path(self.resources.enter_context(folder))
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        """Every table of the upstream nodes, by id."""
+        return {id: table for build in self.inputs.values() for id, table in build.tables.items()}
+
+    def input_table(self, table_id: str) -> Table:
+        if table_id in self.tables:
+            return self.tables[table_id]
+        if table_id in self.inputs:
+            raise BuildError(f"{table_id} has no table for {self.node.id} to read.")
+        listed = ", ".join(self.inputs) or "none"
+        raise BuildError(f"{table_id} is not an input of {self.node.id}. Its inputs: {listed}.")
+
+    def first_input(self) -> str:
+        """The id of the first input that has a table, passing over rules that only guard it."""
+        for table_id in self.node.inputs:
+            if table_id in self.tables:
+                return table_id
+        raise BuildError(f"{self.node.id} needs a table to read. List one under `inputs`.")
+
+    def view(self, table_id: str, name: str | None = None) -> str:
+        """Make an input reachable in the session, and return what to write after FROM."""
+        name = name or table_id
+        if name not in self._views:
+            self.session.create_view(name, self.scan(self.input_table(table_id)))
+            self._views.add(name)
+        return quote_identifier(name)
+
+    def scan(self, table: Table) -> str:
+        """A query that gives a stored table."""
+        return scan(self.warehouse, table)
+
+    def new_file(self, suffix: str = ".parquet") -> str:
+        """A name in the warehouse. The file is removed again unless the output refers to it."""
+        self.new_files.append(self.warehouse.new_file(self.node.id, suffix))
+        return self.new_files[-1]
+
+    def store(self, query: str) -> Table:
+        return write_table(self.session, self.warehouse, query, self.new_file())

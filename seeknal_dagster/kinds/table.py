@@ -1,0 +1,104 @@
+"""What the kinds that give a table share: steps, audits, and copies in outside targets."""
+
+import getpass
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import model_validator
+
+from seeknal_dagster.components.steps import StepContext, StepList, StepsResult, apply_steps
+from seeknal_dagster.errors import Fault
+from seeknal_dagster.kinds.audits import Audit, audit_names, run_audits
+from seeknal_dagster.kinds.materializations import Materialization
+from seeknal_dagster.kinds.spec import NodeSpec, Output, Target, Watch
+from seeknal_dagster.models import Many
+from seeknal_dagster.project.node import Node
+from seeknal_dagster.project.project import Project
+
+if TYPE_CHECKING:
+    from seeknal_dagster.kinds.context import BuildContext
+
+
+class TableSpec(NodeSpec):
+    steps: StepList = ()
+    audits: Many[Audit] = ()
+    """Checks of the new rows, made before they are published."""
+    materialization: Many[Materialization] = ()
+    materializations: Many[Materialization] = ()
+    """Copies of the table outside the warehouse."""
+
+    @abstractmethod
+    def query(self, context: "BuildContext") -> str:
+        """The node's rows before its steps, as a query for `context.session`."""
+
+    def attributes(self) -> dict[str, Any]:
+        """What readers need besides rows."""
+        return {}
+
+    def build(self, context: "BuildContext") -> Output:
+        result = self._apply_steps(context, self.query(context))
+        for warning in result.warnings:
+            context.log.warning(warning)
+        if any(check.verdict == "fail" for check in result.checks):
+            return Output(checks=tuple(result.checks))
+        node_id = context.node.id
+        tables = {node_id: context.store(result.query)}
+        for suffix, query in result.side_tables.items():
+            tables[f"{node_id}_{suffix}"] = context.store(query)
+        return Output(
+            tables=tables,
+            attributes=self.attributes(),
+            checks=(*result.checks, *run_audits(self.audits, context, tables[node_id])),
+            metrics=result.metrics,
+        )
+
+    def _apply_steps(self, context: "BuildContext", query: str) -> StepsResult:
+        if not self.steps:
+            return StepsResult(query, {}, [], {}, [])
+        step_context = StepContext(
+            session=context.session,
+            dialect=context.dialect,
+            inputs={id: context.view(id) for id in context.node.inputs if id in context.tables},
+            node_id=context.node.id,
+            run_id=context.run.run_id,
+            now=context.run.now.astimezone(UTC),
+            user=getpass.getuser(),
+        )
+        result = apply_steps(self.steps, query, step_context)
+        context.sql = result.query
+        return result
+
+    def faults(self, node: Node, specs: Mapping[str, NodeSpec]) -> Iterator[Fault]:
+        for position, step in enumerate(self.steps):
+            for table_id in set(step.other_inputs()) - set(node.inputs):
+                message = f"The step reads {table_id}, so list it under `inputs`."
+                yield node.origin.fault(message, ["steps", position], near=table_id)
+        for table_id in self.table_ids(node)[1:]:
+            if table_id in specs:
+                message = f"{node.id} gives a table {table_id}, and a node has that id. Rename one."
+                yield node.origin.fault(message, ["steps"])
+
+    def watch(self, node: Node, project: Project) -> Watch:
+        return Watch(clock=any(step.reads_clock for step in self.steps))
+
+    def table_ids(self, node: Node) -> tuple[str, ...]:
+        suffixes = (suffix for step in self.steps for suffix in step.side_tables())
+        return (node.id, *(f"{node.id}_{suffix}" for suffix in suffixes))
+
+    def check_names(self) -> tuple[str, ...]:
+        in_steps = (name for step in self.steps for name in step.check_names())
+        return (*in_steps, *audit_names(self.audits))
+
+    def targets(self, environment: str) -> Sequence[Target]:
+        # A manifest repeats `materialization` in `materializations`.
+        entries = self.materializations or self.materialization
+        return [target for entry in entries if (target := entry.target(environment))]
+
+    @model_validator(mode="after")
+    def _one_list_of_targets(self) -> Self:
+        single = {entry.table for entry in self.materialization if entry.table}
+        if self.materializations and single - {entry.table for entry in self.materializations}:
+            raise ValueError("Give `materialization` or `materializations`, not both.")
+        return self

@@ -1,0 +1,149 @@
+"""Binding a project to one run's parameters: each node resolved, typed and checked."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from pydantic import ValidationError
+
+from seeknal_dagster.engines.session import Dialect
+from seeknal_dagster.errors import Fault, ProjectError, did_you_mean
+from seeknal_dagster.kinds.registry import spec_class
+from seeknal_dagster.kinds.spec import NodeSpec, Unbuildable
+from seeknal_dagster.project.graph import unknown_input
+from seeknal_dagster.project.node import Envelope, Node
+from seeknal_dagster.project.parameters import RunParameters
+from seeknal_dagster.project.project import Project
+from seeknal_dagster.project.resolution import resolve_document
+from seeknal_dagster.project.secrets import MASK, Redactor, is_secret_name, secrets_in
+from seeknal_dagster.project.templates import Resolver
+from seeknal_dagster.project.validation import fault_for, without_empty_keys
+
+_NAME_IN_BRACES = re.compile(r"\{\{\s*\w+\s*\}\}")
+
+
+@dataclass(frozen=True)
+class Task:
+    """A node, ready to be planned and built."""
+
+    node: Node
+    spec: NodeSpec
+    lasting_spec: NodeSpec
+    """The same without the run's id and time of day, which is what a fingerprint takes."""
+    run: RunParameters
+    dialect: Dialect
+    resolver: Resolver
+    faults: tuple[Fault, ...] = ()
+    unset_variables: tuple[Fault, ...] = ()
+    missing_parameters: tuple[Fault, ...] = ()
+    """Like unset variables, these stop only a run that needs the node."""
+
+
+@dataclass(frozen=True)
+class BoundProject:
+    project: Project
+    run: RunParameters
+    tasks: Mapping[str, Task]
+
+    @cached_property
+    def redactor(self) -> Redactor:
+        stand_ins = {str(v): MASK for name, v in self.run.values.items() if is_secret_name(name)}
+        for task in self.tasks.values():
+            stand_ins |= dict.fromkeys(secrets_in(task.node.config), MASK) | task.resolver.secrets
+        return Redactor(stand_ins)
+
+    @cached_property
+    def faults(self) -> tuple[Fault, ...]:
+        """What makes the project invalid on any machine."""
+        specs = {id: task.spec for id, task in self.tasks.items()}
+        faults = list(self.project.faults)
+        for task in self.tasks.values():
+            faults += (*task.faults, *task.spec.faults(task.node, specs))
+            faults += self._unknown_side_tables(task.node)
+        return tuple(faults)
+
+    def check(self, to_run: Iterable[str] = (), *, need_parameters: bool = True) -> None:
+        """Raise every fault at once, with those that stop the given nodes from running here."""
+        faults = list(self.faults)
+        for task in map(self.tasks.__getitem__, to_run):
+            faults += task.unset_variables
+            faults += task.missing_parameters if need_parameters else ()
+        if faults:
+            raise ProjectError(replace(f, message=self.redactor.text(f.message)) for f in faults)
+
+    def warnings(self) -> Iterator[Fault]:
+        yield from self.project.warnings
+        for id, task in self.tasks.items():
+            if id not in self.project.frozen and not isinstance(task.spec, Unbuildable):
+                known = {*Envelope.model_fields, *type(task.spec).model_fields}
+                for key in task.node.config.keys() - known:
+                    message = f"Unknown key `{key}` is ignored.{did_you_mean(key, known)}"
+                    yield task.node.origin.fault(message, [key])
+
+    def _unknown_side_tables(self, node: Node) -> Iterator[Fault]:
+        for table_id in node.inputs:
+            if table_id not in node.upstream and node.id not in self.project.unbuildable:
+                owners = [self.tasks[id] for id in node.upstream if id in self.tasks]
+                known = [id for owner in owners for id in owner.spec.table_ids(owner.node)]
+                if table_id not in known and not any(owner.faults for owner in owners):
+                    yield unknown_input(node, table_id, [*self.tasks, *known])
+
+
+def bind(
+    project: Project, run: RunParameters, own_values: Mapping[str, Mapping[str, Any]] | None = None
+) -> BoundProject:
+    """`own_values` gives some nodes other run parameters than the rest."""
+    runs = {id: replace(run, values=values) for id, values in (own_values or {}).items()}
+    tasks = {id: _bind(node, project, runs.get(id, run)) for id, node in project.nodes.items()}
+    return BoundProject(project, run, tasks)
+
+
+def _bind(node: Node, project: Project, run: RunParameters, *, lasting: bool = False) -> Task:
+    document = _with_defaults(node, project)
+    dialect: Dialect = "spark" if str(document["dialect"]).lower() == "spark" else "duckdb"
+    params = document.get("params")
+    resolver = Resolver(
+        project.common.keys,
+        run,
+        project.variables,
+        node_params=params if isinstance(params, dict) else {},
+        dialect=dialect,
+        ignore_run_identity=lasting,
+    )
+    resolved, faults, unset_variables = resolve_document(node, document, resolver, project.common)
+    is_resolved = not (faults or unset_variables)
+    missing_parameters: list[Fault] = []
+    spec: NodeSpec
+    if node.id in project.unbuildable:
+        spec, faults = Unbuildable(reason=project.unbuildable[node.id]), []
+    else:
+        try:
+            spec = spec_class(node.kind, node.form).model_validate(resolved)
+        except ValidationError as invalid:
+            found = []
+            for error in invalid.errors():
+                found.append(fault := fault_for(error, resolved, node.origin))
+                value = error["input"]
+                if not (isinstance(value, str) and "{{" in value):
+                    faults.append(fault)
+                elif is_resolved:
+                    is_parameter = _NAME_IN_BRACES.search(value)
+                    (missing_parameters if is_parameter else faults).append(fault)
+            spec = Unbuildable(reason="\n".join(map(str, found)))
+    lasting_spec = spec
+    if resolver.reads_run_identity and not lasting:
+        lasting_spec = _bind(node, project, run, lasting=True).spec
+    found_faults = tuple(faults), tuple(unset_variables), tuple(missing_parameters)
+    return Task(node, spec, lasting_spec, run, dialect, resolver, *found_faults)
+
+
+def _with_defaults(node: Node, project: Project) -> dict[str, Any]:
+
+    document = {"dialect": project.settings.dialect, **without_empty_keys(dict(node.config))}
+    params = document.get("params", {})
+    if node.kind == "source" and isinstance(params, dict):
+        defaults = project.profiles.defaults_for(str(document.get("source")).lower())
+        document["params"] = defaults | params
+    return document
