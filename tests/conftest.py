@@ -4,11 +4,18 @@ import pytest
 from hypothesis import settings
 
 from seeknal_dagster.engines.duckdb import DuckDBSession, connect
+from tests.projects import Project
 
 os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "shop" / "seeknal").mkdir(parents=True)
+    return Project(tmp_path / "shop")
 
 
 @pytest.fixture

@@ -1,0 +1,3 @@
+from seeknal_dagster.cli.app import main
+
+main()

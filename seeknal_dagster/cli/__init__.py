@@ -1,0 +1,1 @@
+"""The command line. Modules import what a command needs only when it is called."""
