@@ -1,13 +1,23 @@
 """Turn a node's steps into one query."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from seeknal_dagster.components.steps.scope import Findings, Metric, StepContext
+from seeknal_dagster.components.steps.scope import Findings, Metric, StepContext, StepError
+from seeknal_dagster.components.steps.set_aside import hide_in_side_table
 from seeknal_dagster.components.steps.step import Step
-from seeknal_dagster.components.steps.table import Table
-from seeknal_dagster.errors import BuildError
+from seeknal_dagster.components.steps.table import Table, refuse_repeated
+from seeknal_dagster.errors import BuildError, did_you_mean
 from seeknal_dagster.results import CheckResult
+
+_UNKNOWN_COLUMN = re.compile(
+    r'(?:Referenced column|does not have a column named) "(.+?)"(?: not found| was not found|$)'
+    r"|UNRESOLVED_COLUMN.*? with name (?:`[^`]*`\.)*`(.+?)` cannot be resolved",
+    re.MULTILINE,
+)
+# Errors that an engine raises before it has read a row.
+_ABOUT_THE_QUERY = re.compile(r"(Binder|Parser|Catalog) Error|.*SQLSTATE: 42[^K]")
 
 
 @dataclass(frozen=True)
@@ -22,16 +32,51 @@ class StepsResult:
 
 
 def apply_steps(steps: Sequence[Step], query: str, context: StepContext) -> StepsResult:
+    """Compile `steps` over the rows of `query`. Only steps that look at data run anything."""
     findings = Findings()
-    table = Table(query, context, findings)
-    for position, step in enumerate(steps, 1):
-        try:
-            output = step.compile(table)
-            table = table.then(output) if isinstance(output, str) else output
-            table.columns  # noqa: B018
-        except BuildError as error:
-            place = f"{context.node_id}, step {position} ({step.step_name})"
-            raise BuildError(f"{place}: {error}", sql=error.sql) from error
+    is_input = query.strip() in {f"SELECT * FROM {view}" for view in context.inputs.values()}
+    tables = [Table(query, context, findings, stable=is_input)]
+    born: dict[str, int] = {}
+    for position, step in enumerate(steps):
+        findings.private = any(later.hides_input for later in steps[position:])
+        place = f"{context.node_id}, step {position + 1} ({step.step_name})"
+        findings.written.append(set())
+        earlier = len(findings.warnings)
+        tables.append(_apply(step, tables[-1], place))
+        findings.warnings[earlier:] = [f"{place}: {text}" for text in findings.warnings[earlier:]]
+        born |= dict.fromkeys(findings.side_tables.keys() - born.keys(), position)
+    side_tables = {
+        suffix: hide_in_side_table(suffix, steps[born[suffix] :], tables[born[suffix] :])
+        for suffix in findings.side_tables
+    }
     return StepsResult(
-        table.query, findings.side_tables, findings.checks, findings.metrics, findings.warnings
+        tables[-1].query, side_tables, findings.checks, findings.metrics, findings.warnings
     )
+
+
+def _apply(step: Step, table: Table, place: str) -> Table:
+    known: list[str] = []
+    try:
+        known = table.names
+        refuse_repeated(known)
+        output = step.compile(table)
+        result = table.then(output) if isinstance(output, str) else output
+        refuse_repeated(result.names)
+        if isinstance(output, str):
+            table.findings.written[-1].update(name.lower() for name in result.names)
+    except BuildError as error:
+        if unknown := _UNKNOWN_COLUMN.search(str(error)):
+            name = unknown[1] or unknown[2]
+            known += [n for node in step.other_inputs() for n in table.input(node).names]
+            hint = did_you_mean(name, known) or f" The columns are: {', '.join(known)}."
+            raise BuildError(f"{place}: There is no column '{name}'.{hint}") from None
+        if table.findings.private and _may_quote_data(error):
+            withheld = "It failed on a value. The details are withheld, since a later step masks."
+            raise BuildError(f"{place}: {withheld}") from None
+        cause = None if table.findings.private else error
+        raise BuildError(f"{place}: {error}", sql=None if cause is None else error.sql) from cause
+    return result
+
+
+def _may_quote_data(error: BuildError) -> bool:
+    return not isinstance(error, StepError) and not _ABOUT_THE_QUERY.match(str(error))

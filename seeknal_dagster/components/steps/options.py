@@ -1,15 +1,19 @@
 """The shapes of steps' options, with the short forms that YAML may use for them."""
 
+import math
+import re
 from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     ConfigDict,
     Field,
     GetJsonSchemaHandler,
     ModelWrapValidatorHandler,
+    PlainSerializer,
     PlainValidator,
     ValidationError,
     WrapSerializer,
@@ -18,12 +22,14 @@ from pydantic import (
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, ErrorDetails, InitErrorDetails, PydanticCustomError
 
-from seeknal_dagster.errors import did_you_mean
-from seeknal_dagster.models import StrictModel
+from seeknal_dagster.dialects.datatypes import parse_type
+from seeknal_dagster.errors import BuildError, did_you_mean
+from seeknal_dagster.models import Sql, StrictModel
 
 T = TypeVar("T")
 Scalar = str | bool | int | float | datetime | date | None
 
+_NOTES = ("title", "description", "default")
 _PLACEHOLDER = {"type": "string", "pattern": r"\{\{"}
 
 
@@ -36,6 +42,8 @@ class Options(StrictModel):
     """The option that a bare value stands for, as in `limit: 10`."""
     shorthand_is_mapping: ClassVar[bool] = False
     """Whether that value may be a mapping, as in `rename: {old: new}`."""
+    other_forms: ClassVar[tuple[JsonSchemaValue, ...]] = ()
+    """JSON Schemas of whatever else an overridden `long_form` accepts."""
 
     @classmethod
     def option_names(cls) -> list[str]:
@@ -48,9 +56,11 @@ class Options(StrictModel):
             return {}
         if not isinstance(value, Mapping):
             return {cls.shorthand: value} if cls.shorthand else value
-        if cls.shorthand_is_mapping and not any(
-            key in cls.option_names() or isinstance(item, Mapping | list)
-            for key, item in value.items()
+        if (
+            cls.shorthand_is_mapping
+            and value
+            and cls.shorthand not in value
+            and not any(isinstance(item, Mapping | list) for item in value.values())
         ):
             return {cls.shorthand: value}
         return {"on" if key is True else key: item for key, item in value.items()}
@@ -85,17 +95,15 @@ class Options(StrictModel):
             return reference
         options = schema["properties"]
         for option in options.values():
-            forms = option.pop("anyOf", None) or [
-                {key: option.pop(key) for key in ("type", "enum", "$ref") if key in option}
-            ]
-            option["anyOf"] = [*forms, _PLACEHOLDER]
+            form = {key: option.pop(key) for key in list(option) if key not in _NOTES}
+            option["anyOf"] = [form, _PLACEHOLDER]
         forms = [{key: schema.pop(key) for key in list(schema) if key != "description"}]
         if cls.shorthand:
             short = options[cls.shorthand]
             forms.append(short if cls.shorthand_is_mapping else short | {"not": {"type": "object"}})
         if "required" not in forms[0]:
             forms.append({"type": "null"})
-        schema["anyOf"] = forms
+        schema["anyOf"] = [*forms, *cls.other_forms]
         return reference
 
 
@@ -105,21 +113,44 @@ def located(kind: str, message: str, place: tuple[int | str, ...], value: Any) -
 
 
 def _listed(value: Any) -> Any:
+    if value is None:
+        return []
     return value if isinstance(value, list | tuple) else [value]
 
 
 def _sql_text(value: Any) -> Any:
-    if value is None:
-        return "NULL"
     if isinstance(value, date):
         return f"{'TIMESTAMP' if isinstance(value, datetime) else 'DATE'} '{value}'"
-    return str(value).lower() if isinstance(value, bool) else value
+    if isinstance(value, str) and not value.strip():
+        raise ValueError("The expression is empty. Empty text is written \"''\"")
+    return value
 
 
 def _scalar(value: Any) -> Any:
     if not isinstance(value, Scalar):
         raise ValueError("Give one value: text, a number, a boolean, a date or null")
-    return value
+    return "".join(value) if isinstance(value, str) else value
+
+
+def _as_json(value: Scalar) -> Any:
+    """JSON has no NaN and no infinity, and pydantic would write both as null."""
+    return [str(value)] if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _snake_case(value: Any) -> Any:
+    if value is None:
+        return "null"
+    if not isinstance(value, str):
+        return value
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", value).lower()
+
+
+def _known_type(name: str) -> str:
+    try:
+        parse_type(name)
+    except BuildError as error:
+        raise ValueError(str(error)) from None
+    return name
 
 
 def _merged(value: Any) -> Any:
@@ -128,6 +159,21 @@ def _merged(value: Any) -> Any:
         if len(dict(pairs)) < len(pairs):
             raise ValueError("A name is given twice")
         return dict(pairs)
+    return value
+
+
+def names_to_themselves(value: Any) -> Any:
+    """Read `a` and `[a, {b: c}]` as the mappings `{a: a}` and `{a: a, b: c}`."""
+    items = _listed(value)
+    if any(isinstance(item, list) for item in items):
+        return value
+    return [item if isinstance(item, Mapping) else {item: item} for item in items]
+
+
+def one_key_each(value: Any) -> Any:
+    """Read `{a: x, b: y}` as `[{a: x}, {b: y}]`, unless it is one item in its long form."""
+    if isinstance(value, Mapping) and not {"column", "expression"} & set(value):
+        return [{key: item} for key, item in value.items()]
     return value
 
 
@@ -143,16 +189,20 @@ class _AlsoAlone:
 
 
 Name = Annotated[str, Field(min_length=1)]
-Expression = Annotated[str, Field(min_length=1), BeforeValidator(_sql_text, Scalar)]
+Expression = Annotated[Sql, BeforeValidator(_sql_text, str | float | bool)]
 """SQL in the node's dialect."""
-Value = Annotated[Any, PlainValidator(_scalar, Scalar)]
+Value = Annotated[Any, PlainValidator(_scalar, Scalar), PlainSerializer(_as_json, when_used="json")]
 """Data, never SQL."""
-Many = Annotated[tuple[T, ...], _AlsoAlone, BeforeValidator(_listed)]
+TypeName = Annotated[str, AfterValidator(_known_type)]
+Choice = Annotated[T, BeforeValidator(_snake_case)]
+"""One of some words, so that `countDistinct` and `KEY_ONLY` are understood too."""
+Several = Annotated[tuple[T, ...], _AlsoAlone, BeforeValidator(_listed)]
 OneOrMore = Annotated[tuple[T, ...], Field(min_length=1), _AlsoAlone, BeforeValidator(_listed)]
 InOrder = Annotated[
     dict[Name, T],
-    Field(min_length=1),
     BeforeValidator(_merged),
     # Dumped as a list, so that a fingerprint that sorts keys still sees the order.
     WrapSerializer(lambda value, dump: [{key: item} for key, item in dump(value).items()]),
 ]
+Pairs = Annotated[InOrder[Name], BeforeValidator(names_to_themselves, Any)]
+"""Names, each of which may be paired with another."""

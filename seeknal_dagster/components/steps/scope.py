@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from seeknal_dagster.engines.session import Dialect, Session
 from seeknal_dagster.errors import BuildError
@@ -38,3 +39,7 @@ class Findings:
     checks: list[CheckResult] = field(default_factory=list)
     metrics: dict[str, Metric] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    written: list[set[str]] = field(default_factory=list)
+    """For each step so far, the columns that it may have computed, in lower case."""
+    variables: dict[str, Mapping[Any, Any]] = field(default_factory=dict)
+    """Broadcast variables, for later Python functions."""

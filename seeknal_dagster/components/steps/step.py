@@ -1,10 +1,17 @@
 """What every step is: options, some facts that need no data, and a way to become SQL."""
 
+import re
 from abc import abstractmethod
 from typing import ClassVar
 
 from seeknal_dagster.components.steps.options import Options
 from seeknal_dagster.components.steps.table import Table
+
+_CLOCK = re.compile(
+    r"\b(current_(date|time|timestamp|localtime|localtimestamp)|localtime|localtimestamp)\b"
+    r"|\b(now|today|curdate|unix_timestamp|get_current_timestamp|transaction_timestamp)\s*\(\s*\)",
+    re.IGNORECASE,
+)
 
 
 class Step(Options):
@@ -38,10 +45,18 @@ class Step(Options):
 
     @property
     def reads_clock(self) -> bool:
-        """Whether it writes the run's time. SQL in its options may read the clock as well."""
-        return False
+        """Whether its result depends on when it runs."""
+        return _CLOCK.search(repr(self).replace("\\n", " ")) is not None
 
     @property
     def hides_input(self) -> bool:
         """Whether values from before this step must never be shown."""
         return False
+
+    def hide(self, table: Table) -> Table:
+        """For a step that hides its input: the same treatment for rows that were set aside."""
+        return table
+
+    def hidden_columns(self) -> tuple[str, ...]:
+        """The columns that `hide` treats."""
+        return ()

@@ -45,7 +45,7 @@ def _read(entry: Any) -> Step:
 
 
 def _dump(step: Step, info: SerializationInfo[Any]) -> dict[str, Any]:
-    return {step.step_name: step.model_dump(mode=info.mode)}
+    return {step.step_name: step.model_dump(mode=info.mode, context=info.context)}
 
 
 def _with_distinct_names(steps: tuple[Step, ...]) -> tuple[Step, ...]:
@@ -53,7 +53,7 @@ def _with_distinct_names(steps: tuple[Step, ...]) -> tuple[Step, ...]:
     faults = []
     for position, step in enumerate(steps):
         claims = [f"a check named '{name}'. Give one a `name`" for name in step.check_names()]
-        claims += [f"a table named '{name}'. Give one another" for name in step.side_tables()]
+        claims += [f"the table suffix '{name}'. Change one" for name in step.side_tables()]
         faults += [
             located("repeated_name", f"Two steps have {claim}.", (position, step.step_name), step)
             for claim in claims
