@@ -1,0 +1,56 @@
+"""The rows that a node reads, with their columns looked up by the names a user wrote."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from seeknal_dagster.dialects.translate import translate_expression
+from seeknal_dagster.errors import BuildError, did_you_mean
+from seeknal_dagster.results import Column
+
+if TYPE_CHECKING:
+    from seeknal_dagster.kinds.context import BuildContext
+
+
+@dataclass(frozen=True)
+class Relation:
+    context: "BuildContext"
+    query: str
+    label: str
+    """What messages call it."""
+
+    @classmethod
+    def of_input(cls, context: "BuildContext", table_id: str | None = None) -> "Relation":
+        """The given input, or else the first."""
+        table_id = table_id or context.first_input()
+        return cls(context, f"SELECT * FROM {context.view(table_id)}", table_id)
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        return self.context.session.columns(self.query)
+
+    @property
+    def source(self) -> str:
+        """What to write after FROM."""
+        return f"(\n{self.query}\n) AS input_data"
+
+    def find(self, name: str) -> Column | None:
+        return next((each for each in self.columns if each.name.lower() == name.lower()), None)
+
+    def column(self, name: str) -> Column:
+        if found := self.find(name):
+            return found
+        names = [column.name for column in self.columns]
+        hint = did_you_mean(name, names) or f" Its columns: {', '.join(names)}."
+        raise BuildError(f"{self.label} has no column `{name}`.{hint}")
+
+    def quoted(self, name: str) -> str:
+        return self.context.session.identifier(self.column(name).name)
+
+    def expression(self, sql: str) -> str:
+        """A user's expression over these rows, in brackets and for the session's engine."""
+        context = self.context
+        translated = translate_expression(
+            sql, dialect=context.dialect, session=context.session, columns=self.columns
+        )
+        return f"({translated}\n)"
