@@ -4,7 +4,7 @@ import pytest
 
 from seeknal_dagster.errors import BuildError
 from tests.dialects.compare import fetch, load
-from tests.steps.support import read_cases, run
+from tests.steps.support import read_cases, run, run_on
 
 CASES = read_cases("results_*.yml")
 
@@ -48,3 +48,17 @@ def test_on_spark(spark, duck, name):
         names = {"F": functions, **dict(zip(["df", "other"], frames, strict=False))}
         eval(case["pyspark"], names).createOrReplaceTempView("oracle")
         assert fetch(spark, "SELECT * FROM oracle") == expected(duck, case)
+
+
+@pytest.mark.parametrize(
+    ("step", "value", "result"),
+    [
+        ("mask: {columns: a, method: truncate, length: 5}", "TIME '10:30:15'", "10:30"),
+        ("mask: {columns: a, method: truncate, length: 2}", "'101'::BIT", "10"),
+        ("fill_na: {values: {a: 3}}", "NULL", 3),
+        ("fill_na: text", "NULL::UUID", None),
+        ("clean_nulls", "NULL::HUGEINT", 0),
+    ],
+)
+def test_types_that_only_duckdb_has(duck, step, value, result):
+    assert duck.rows(run_on(duck, f"- {step}", f"SELECT {value} AS a").query) == [(result,)]

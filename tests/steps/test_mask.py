@@ -43,9 +43,17 @@ def test_an_error_before_a_mask_quotes_no_value(duck, step):
     assert SECRET not in "".join(traceback.format_exception(caught.value))
 
 
-def test_a_mistake_before_a_mask_is_still_explained(duck):
+@pytest.mark.parametrize("dialect", ["duckdb", "spark"])
+def test_a_mistake_before_a_mask_is_still_explained(duck, dialect):
     with pytest.raises(BuildError, match="lowr"):
-        run(duck, "[derive: {x: lowr(email)}, mask: email]")
+        run(duck, "[derive: {x: lowr(email)}, mask: email]", dialect=dialect)
+
+
+@pytest.mark.spark
+def test_an_error_before_a_mask_quotes_no_value_on_spark(spark):
+    steps = "[accumulator: {name: x, value: CAST(email AS INT)}, mask: email]"
+    with pytest.raises(BuildError, match="withheld"):
+        run(spark, steps, dialect="spark")
 
 
 def test_a_quarantine_is_masked_like_the_output(duck):

@@ -1,9 +1,9 @@
 """The step that summarises groups of rows."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from seeknal_dagster.components.steps import Step, Table, register_step
 from seeknal_dagster.components.steps.arithmetic import sum_or_average
@@ -30,7 +30,9 @@ _POSITION = "__step_position"
 
 
 class Aggregation(Operand):
-    """An aggregate expression such as `sum(amount)`, or these options."""
+    """An aggregate expression such as `sum(amount)`; `count`, for the rows; another function's
+    name, for the input column that is named like the output; or these options.
+    """
 
     shorthand = "expression"
 
@@ -63,13 +65,15 @@ class Aggregation(Operand):
     def needs_order(self) -> bool:
         return self.function in ("first", "last", "collect_list")
 
-    def sql(self, table: Table) -> str:
+    def sql(self, table: Table, *conditions: str) -> str:
+        """Further conditions, in the engine's SQL, need a `function`."""
         if self.function is None:
             return table.expression(self.text)
         value = self.operand(table) if self.text else "*"
-        conditions = [table.expression(self.where)] if self.where else []
+        if self.where:
+            conditions += (table.expression(self.where),)
         if self.ignore_nulls or self.function.startswith("collect"):
-            conditions.append(f"{value} IS NOT NULL")
+            conditions += (f"{value} IS NOT NULL",)
         only = f" FILTER (WHERE {' AND '.join(conditions)})" if conditions else ""
         if self.function in ("sum", "avg"):
             return sum_or_average(self.function, value, table, only)
@@ -105,6 +109,20 @@ class Aggregation(Operand):
         return forms
 
 
+def _of_their_own_columns(aggregations: Any) -> Any:
+    if not isinstance(aggregations, Mapping):
+        return aggregations
+    return {
+        name: {"function": item, "column": name}
+        if item != "count" and item in get_args(Function)
+        else item
+        for name, item in aggregations.items()
+    }
+
+
+Aggregations = Annotated[InOrder[Aggregation], BeforeValidator(_of_their_own_columns)]
+
+
 def grouped(
     table: Table,
     keys: list[str],
@@ -129,7 +147,11 @@ def grouped(
 
 @register_step("aggregate")
 class Aggregate(Step):
-    """Give one row for each group. `collect_set` is sorted, so that builds are repeatable."""
+    """Give one row for each group.
+
+    `collect_set` is sorted, so that builds are repeatable. The two approximate functions use each
+    engine's own method, so on many rows the engines differ by a few percent.
+    """
 
     example = """
     - aggregate:
@@ -144,7 +166,7 @@ class Aggregate(Step):
 
     group_by: Several[Name] = ()
     """The keys. With none, all rows are one group."""
-    aggregations: InOrder[Aggregation] = Field(default_factory=dict)
+    aggregations: Aggregations = Field(default_factory=dict)
     """Each output column with what it holds."""
     mode: Choice[Literal["group_by", "rollup", "cube"]] = "group_by"
     """`rollup` adds subtotals for each prefix of the keys, and `cube` for each subset."""

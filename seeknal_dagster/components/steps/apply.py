@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from seeknal_dagster.components.steps.scope import Findings, Metric, StepContext, StepError
+from seeknal_dagster.components.steps.scope import Findings, Metric, StepContext
 from seeknal_dagster.components.steps.set_aside import hide_in_side_table
 from seeknal_dagster.components.steps.step import Step
 from seeknal_dagster.components.steps.table import Table, refuse_repeated
@@ -79,4 +79,7 @@ def _apply(step: Step, table: Table, place: str) -> Table:
 
 
 def _may_quote_data(error: BuildError) -> bool:
-    return not isinstance(error, StepError) and not _ABOUT_THE_QUERY.match(str(error))
+    """Errors of an engine or of a user's function may. Our own, and the translator's, do not."""
+    if type(error) is not BuildError or (error.sql is None and error.__cause__ is None):
+        return False
+    return not _ABOUT_THE_QUERY.match(str(error))

@@ -3,7 +3,14 @@
 from seeknal_dagster.components.steps.scope import StepError
 from seeknal_dagster.components.steps.table import Table
 from seeknal_dagster.components.steps.values import converted, kind_of
-from seeknal_dagster.dialects.datatypes import DOUBLE, MAX_PRECISION, STRING, DataType, decimal
+from seeknal_dagster.dialects.datatypes import (
+    DOUBLE,
+    MAX_PRECISION,
+    STRING,
+    VOID,
+    DataType,
+    decimal,
+)
 
 
 def sum_or_average(function: str, operand: str, table: Table, clause: str = "") -> str:
@@ -12,7 +19,7 @@ def sum_or_average(function: str, operand: str, table: Table, clause: str = "") 
     kind = kind_of(spelling, table)
     if kind == STRING:
         operand, kind = converted(operand, spelling, DOUBLE, table), DOUBLE
-    if not kind.is_numeric and kind.name not in ("interval", "void"):
+    if not kind.is_numeric and kind != VOID:
         raise StepError(f"`{function}` needs numbers, and {operand} is {kind}.")
     call = f"{function}({operand}){clause}"
     if table.on_spark:

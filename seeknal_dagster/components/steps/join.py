@@ -44,7 +44,8 @@ class Join(Step):
     on: Pairs = Field(default_factory=dict)
     """The keys: names that both sides have, or `{left_name: right_name}`."""
     condition: Expression | None = None
-    """Any further condition. `left.x` and `right.x`, or `l.x` and `r.x`, choose a side."""
+    """Any further condition. `left.x` and `right.x`, or `l.x` and `r.x`, choose a side; a bare
+    name that both sides have is the left one."""
     null_safe: bool = False
     """Whether a NULL key matches a NULL key."""
     suffix: Name = "_right"
@@ -52,7 +53,7 @@ class Join(Step):
     hint: Choice[Literal["broadcast", "shuffle_hash", "shuffle_merge", "skew"]] | None = None
     """A Spark join hint for the other input. DuckDB plans for itself."""
 
-    @field_validator("how", mode="before", json_schema_input_type=str)
+    @field_validator("how", mode="before")
     @classmethod
     def _usual_name(cls, how: object) -> object:
         return _SYNONYMS.get(str(how).lower().replace(" ", "_"), how)

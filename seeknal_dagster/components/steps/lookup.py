@@ -19,7 +19,7 @@ from seeknal_dagster.components.steps.options import (
     Value,
 )
 from seeknal_dagster.components.steps.rows import first_of_each
-from seeknal_dagster.components.steps.table import working_name
+from seeknal_dagster.components.steps.table import refuse_repeated, working_name
 from seeknal_dagster.components.steps.values import (
     constant,
     converted,
@@ -29,7 +29,7 @@ from seeknal_dagster.components.steps.values import (
     type_for,
     unified,
 )
-from seeknal_dagster.dialects.datatypes import STRING, parse_type
+from seeknal_dagster.dialects.datatypes import BOOLEAN, STRING, parse_type
 from seeknal_dagster.errors import did_you_mean
 
 
@@ -79,6 +79,7 @@ class Lookup(Step):
             ours.append(ours_sql)
         their_keys = {name.lower() for name in self.on.values()}
         wanted = self.columns or {n: n for n in other.names if n.lower() not in their_keys}
+        refuse_repeated(wanted.values())
         added = {new: other.column(old, owner=self.other).name for old, new in wanted.items()}
         for name in filter(table.find, added):
             raise StepError(
@@ -187,6 +188,12 @@ class BroadcastVariable(Step):
     type: TypeName | None = None
     """The type of the results. By default, the one that holds them all."""
 
+    @model_validator(mode="after")
+    def _has_no_null_key(self) -> Self:
+        if None in self.values:
+            raise ValueError("A key cannot be null. Give the lookup a `default`")
+        return self
+
     def compile(self, table: Table) -> Table:
         table.findings.variables[self.name] = self.values
         for lookup in self.lookups:
@@ -195,13 +202,14 @@ class BroadcastVariable(Step):
 
     def _translated(self, table: Table, lookup: Translation) -> Table:
         column = table.column(lookup.column)
+        if kind_of(column.type, table) != BOOLEAN and any(type(k) is bool for k in self.values):
+            raise StepError("A key is a boolean. Quote words such as NO, which YAML reads as one.")
         results = [*self.values.values(), lookup.default]
         result_type = spelled(parse_type(self.type) if self.type else type_for(results), table)
         key, value, text = working_name("key"), working_name("value"), table.session.string
         rows = ", ".join(
             f"({text(text_of(k))}, {'NULL' if v is None else text(text_of(v))})"
             for k, v in self.values.items()
-            if k is not None
         )
         entries = table.then(f"SELECT * FROM (VALUES {rows}) AS entries({key}, {value})")
         entries = entries.project(

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date, datetime
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
@@ -12,6 +12,7 @@ from pydantic import (
     ConfigDict,
     Field,
     GetJsonSchemaHandler,
+    GetPydanticSchema,
     ModelWrapValidatorHandler,
     PlainSerializer,
     PlainValidator,
@@ -129,7 +130,7 @@ def _sql_text(value: Any) -> Any:
 def _scalar(value: Any) -> Any:
     if not isinstance(value, Scalar):
         raise ValueError("Give one value: text, a number, a boolean, a date or null")
-    return "".join(value) if isinstance(value, str) else value
+    return str(value) if isinstance(value, str) else value
 
 
 def _as_json(value: Scalar) -> Any:
@@ -177,16 +178,17 @@ def one_key_each(value: Any) -> Any:
     return value
 
 
-class _AlsoAlone:
-    """Tells the JSON Schema that one item may stand for the list."""
+def _schema_changed(change: Callable[[JsonSchemaValue], JsonSchemaValue]) -> GetPydanticSchema:
+    return GetPydanticSchema(get_pydantic_json_schema=lambda core, handler: change(handler(core)))
 
-    @staticmethod
-    def __get_pydantic_json_schema__(
-        core_schema: CoreSchema, handler: GetJsonSchemaHandler
-    ) -> JsonSchemaValue:
-        schema = handler(core_schema)
-        return {"anyOf": [schema, schema["items"]]}
 
+def _with_upper_case(schema: JsonSchemaValue) -> JsonSchemaValue:
+    words = schema.get("enum") or [schema["const"]]
+    return {"enum": [*words, *map(str.upper, words), *[None] * ("null" in words)]}
+
+
+_AlsoAlone = _schema_changed(lambda schema: {"anyOf": [schema, schema["items"]]})
+_AlsoUpperCase = _schema_changed(_with_upper_case)
 
 Name = Annotated[str, Field(min_length=1)]
 Expression = Annotated[Sql, BeforeValidator(_sql_text, str | float | bool)]
@@ -194,7 +196,7 @@ Expression = Annotated[Sql, BeforeValidator(_sql_text, str | float | bool)]
 Value = Annotated[Any, PlainValidator(_scalar, Scalar), PlainSerializer(_as_json, when_used="json")]
 """Data, never SQL."""
 TypeName = Annotated[str, AfterValidator(_known_type)]
-Choice = Annotated[T, BeforeValidator(_snake_case)]
+Choice = Annotated[T, _AlsoUpperCase, BeforeValidator(_snake_case)]
 """One of some words, so that `countDistinct` and `KEY_ONLY` are understood too."""
 Several = Annotated[tuple[T, ...], _AlsoAlone, BeforeValidator(_listed)]
 OneOrMore = Annotated[tuple[T, ...], Field(min_length=1), _AlsoAlone, BeforeValidator(_listed)]

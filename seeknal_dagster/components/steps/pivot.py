@@ -5,13 +5,14 @@ from dataclasses import replace
 from pydantic import Field
 
 from seeknal_dagster.components.steps import Step, StepError, Table, register_step
-from seeknal_dagster.components.steps.aggregate import Aggregation, grouped
-from seeknal_dagster.components.steps.options import InOrder, Name, Several, Value
+from seeknal_dagster.components.steps.aggregate import Aggregation, Aggregations, grouped
+from seeknal_dagster.components.steps.options import Name, Several, Value
 from seeknal_dagster.components.steps.table import OrderKey, refuse_repeated, working_name
 from seeknal_dagster.components.steps.values import as_text, constant, text_of, unified
 from seeknal_dagster.results import Column
 
 MAX_VALUES = 10_000
+FEW_COLUMNS = 20
 
 
 @register_step("pivot")
@@ -32,7 +33,7 @@ class Pivot(Step):
 
     column: Name
     """The column whose values become columns."""
-    aggregations: InOrder[Aggregation] = Field(min_length=1)
+    aggregations: Aggregations = Field(min_length=1)
     """What the cells hold."""
     group_by: Several[Name] = ()
     """The keys of the rows."""
@@ -44,27 +45,20 @@ class Pivot(Step):
         keys = [table.column(name).name for name in self.group_by]
         cells = {working_name("cell"): item for item in self.aggregations.values()}
         long = table.then(grouped(table, [*keys, column.name], cells))
-        if self.values:
-            subject = table.quote(column.name)
-            values = [
-                (None if v is None else text_of(v), constant(v, column.type, table))
-                for v in self.values
-            ]
-        else:
-            long = long.pinned()
-            subject = as_text(table.quote(column.name), column.type, table)
-            values = [
-                (label, "NULL" if label is None else table.session.string(label))
-                for label in _labels(long, column, subject)
-            ]
+        # Filtered aggregates are quickest for a few columns. Otherwise the cells come first.
+        direct = all(item.function and not item.needs_order for item in cells.values())
+        if not self.values and not (direct and table.stable):
+            long, direct = long.pinned(), False
+        conditions = self._conditions(column, table.without_order() if direct else long)
+        direct = direct and len(conditions) * len(cells) <= FEW_COLUMNS
+
         pairs = [(key, table.quote(key)) for key in keys]
-        for label, value in values:
-            stem = "null" if label is None else label or "empty"
-            only = f"FILTER (WHERE {subject} IS NOT DISTINCT FROM {value})"
-            pairs += [
-                (stem if len(cells) == 1 else f"{stem}_{name}", f"first({cell}) {only}")
-                for name, cell in zip(self.aggregations, cells, strict=True)
-            ]
+        for stem, condition in conditions:
+            for name, (cell, item) in zip(self.aggregations, cells.items(), strict=True):
+                sql = f"first({cell}) FILTER (WHERE {condition})"
+                if direct:
+                    sql = _cell(item, condition, table)
+                pairs.append((stem if len(cells) == 1 else f"{stem}_{name}", sql))
         if not pairs:
             raise StepError("The input is empty, so there would be no column. List the `values`.")
         if table.findings.private and len({name.lower() for name, _ in pairs}) < len(pairs):
@@ -72,7 +66,31 @@ class Pivot(Step):
         refuse_repeated(name for name, _ in pairs)
         items = ", ".join(f"{sql} AS {table.quote(name)}" for name, sql in pairs)
         grouping = f" GROUP BY {', '.join(map(table.quote, keys))}" if keys else ""
-        return f"SELECT {items} FROM {long.source}{grouping}"
+        return f"SELECT {items} FROM {(table if direct else long).unordered}{grouping}"
+
+    def _conditions(self, column: Column, table: Table) -> list[tuple[str, str]]:
+        """For each value, what its columns are named after, and the condition for its rows."""
+        subject = table.quote(column.name)
+        if self.values:
+            labels = [None if value is None else text_of(value) for value in self.values]
+            constants = [constant(value, column.type, table) for value in self.values]
+        else:
+            subject = as_text(subject, column.type, table)
+            labels = _labels(table, column, subject)
+            constants = [table.session.string(label or "") for label in labels]
+        return [
+            ("null", f"{subject} IS NULL")
+            if label is None
+            else (label or "empty", f"{subject} = {sql}")
+            for label, sql in zip(labels, constants, strict=True)
+        ]
+
+
+def _cell(aggregation: Aggregation, condition: str, table: Table) -> str:
+    sql = aggregation.sql(table, condition)
+    if aggregation.function in ("sum", "avg", "min", "max"):
+        return sql
+    return f"CASE WHEN count(*) FILTER (WHERE {condition}) > 0 THEN {sql} END"
 
 
 def _labels(table: Table, column: Column, label: str) -> list[str | None]:

@@ -11,6 +11,7 @@ from seeknal_dagster.components.steps.scope import Findings, StepContext, StepEr
 from seeknal_dagster.engines.session import Dialect, Session
 from seeknal_dagster.errors import did_you_mean
 from seeknal_dagster.results import Column
+from seeknal_dagster.sqltext import code_tokens
 
 HIDDEN = "__step_"
 """Starts the name of every working column and temporary object."""
@@ -22,7 +23,6 @@ _MAY_VARY = re.compile(
     r"|current_|curdate|localtime|_timestamp\s*\(\s*\)|\b(now|today|age|ago|over|select)\b",
     re.IGNORECASE,
 )
-_READS_EVERY_COLUMN = re.compile(r"(?<!count)[(,.]\s*\*|\bcolumns\s*\(", re.IGNORECASE)
 _READS_OTHER_ROWS = re.compile(r"\bover\b", re.IGNORECASE)
 
 
@@ -43,6 +43,13 @@ def working_name(purpose: str) -> str:
 def may_vary(sql: str) -> bool:
     """Whether two evaluations of an expression over the same row could differ."""
     return _MAY_VARY.search(sql) is not None
+
+
+def _reads_every_column(sql: str, dialect: Dialect) -> bool:
+    code = " ".join(
+        "x" if t.kind in ("string", "quoted") else t.text for t in code_tokens(sql, dialect)
+    )
+    return re.search(r"(?<!count )[(,.] \*|\bcolumns \(", code.lower()) is not None
 
 
 def refuse_repeated(names: Iterable[str]) -> None:
@@ -234,8 +241,8 @@ class Table:
 
     def _reading(self, sql: str) -> "Table":
         """This table, made fit to evaluate `sql` on."""
-        if self.order and _READS_EVERY_COLUMN.search(sql):
-            return self.then(self.query)
+        if self.order and _reads_every_column(sql, self.session.dialect):
+            return self.then(self.query)  # It would see the sort's keys.
         if self.order and _READS_OTHER_ROWS.search(sql):
             rows = f"SELECT * FROM {self.unordered} ORDER BY {order_sql(self.order)}"
             return replace(self, rows=rows, stable=False)

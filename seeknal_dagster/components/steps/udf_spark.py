@@ -45,7 +45,10 @@ def _is_in_project(module: object) -> bool:
     file, name = getattr(module, "__file__", None), getattr(module, "__name__", "")
     if not isinstance(file, str) or name.startswith("seeknal_dagster") or name not in sys.modules:
         return False
-    return Path(file).is_relative_to(Path.cwd()) and "site-packages" not in Path(file).parts
+    is_library = (
+        "site-packages" in Path(file).parts or name.split(".")[0] in sys.stdlib_module_names
+    )
+    return Path(file).is_relative_to(Path.cwd()) and not is_library
 
 
 def _on_columns(call: Call, table: Table, spark: Any) -> Table:

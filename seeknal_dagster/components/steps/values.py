@@ -28,7 +28,7 @@ def kind_of(spelling: str, table: Table) -> DataType:
     try:
         return column_type(spelling, table.session)
     except BuildError:
-        return DataType(spelling)
+        return DataType(spelling.upper())
 
 
 def spelled(kind: DataType, table: Table) -> str:
@@ -40,9 +40,16 @@ def is_text(spelling: str) -> bool:
     return re.match(r"(string|varchar|char)\b(?!.*\])", spelling, re.IGNORECASE) is not None
 
 
+def _is_exotic(kind: DataType) -> bool:
+    """Whether the engines' types differ so much that each must use its own casts."""
+    return kind.name in ("interval", "time") or kind.name.isupper()
+
+
 def converted(sql: str, spelling: str, kind: DataType, table: Table) -> str:
     if kind_of(spelling, table) == kind and (kind != datatypes.STRING or is_text(spelling)):
         return sql
+    if _is_exotic(kind) or _is_exotic(kind_of(spelling, table)):
+        return f"CAST({sql} AS {spelled(kind, table)})"
     return cast(sql, spelling, kind, table.session)
 
 
@@ -72,8 +79,10 @@ def constant(value: Scalar, spelling: str, table: Table) -> str:
     text = table.session.string(text_of(value))
     if is_text(spelling):
         return text
+    if kind == datatypes.VOID:
+        return constant(value, spelled(type_for([value]), table), table)
     if isinstance(value, str) and kind != datatypes.STRING:
-        text = cast(text, spelled(datatypes.STRING, table), kind, table.session)
+        text = converted(text, spelled(datatypes.STRING, table), kind, table)
         _refuse_unfit(text, value, kind, table)
     return f"CAST({text} AS {spelling})"
 

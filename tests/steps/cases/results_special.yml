@@ -10,6 +10,20 @@ pivot with listed values and two aggregations:
   pyspark: df.groupBy("day").pivot("team", ["b", "z"]).agg(F.count("day").alias("n"), F.max("points").alias("top")).where("day < 3")
   columns: {day: int, b_n: bigint, b_top: int, z_n: bigint, z_top: int}
   rows: [[1, 1, 7, null, null], [2, null, null, null, null]]
+pivot counts, with NULL where there is no row:
+  inputs: scores
+  steps: [sort: day, pivot: {group_by: team, column: day, values: [2, null], aggregations: {n: {function: count, column: points}, points: min}}]
+  columns: {team: string, 2_n: bigint, 2_points: int, null_n: bigint, null_points: int}
+  rows: [[a, 1, 30, null, null], [b, null, null, null, null], [null, null, null, 1, 1]]
+pivot in the order of a sort:
+  inputs: series
+  steps: [sort: t desc, pivot: {column: g, aggregations: {t: collect_list}}]
+  columns: {a: array<int>, b: array<int>}
+  rows: [[[6, 3, 2, 1], [5, 4]]]
+pivot on values that differ only in case:
+  inputs: series
+  steps: [derive: {g: "CASE WHEN t = 1 THEN 'A' ELSE g END"}, pivot: {column: g, aggregations: {n: count}}]
+  error: Two columns would be named
 pivot names doubles as Spark prints them:
   inputs: edges
   steps: [pivot: {column: x, aggregations: {n: count}}]

@@ -64,6 +64,10 @@ broadcast keys that are the same number:
   inputs: edges
   steps: [broadcast_variable: {values: {"1": a, "01": b}, lookups: {column: n}}]
   error: Two keys
+broadcast keys that YAML read as booleans:
+  inputs: edges
+  steps: [broadcast_variable: {values: {NO: Norway}, lookups: {column: s}}]
+  error: Quote words such as NO
 accumulators:
   inputs: edges
   steps:

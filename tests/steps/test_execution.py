@@ -1,4 +1,4 @@
-"""What shows only when the engine works on many batches in parallel."""
+"""What a few rows of data cannot show: parallel batches, chance, plans and workers."""
 
 import subprocess
 import zipfile
@@ -31,6 +31,7 @@ def on_range(session, steps, rows=ROWS):
         "derive: {small: 'digit IN (1, 2, 3, 4, 5, 6, 7, 11, 12)'}",
         "derive: {whole: 'hash(*COLUMNS(*))'}",
         "filter: digit IN (SELECT digit FROM digits)",
+        "filter: regexp_matches(id::TEXT, '.*')\n- lookup: {with: source.digits, on: digit}",
         "lookup: {with: source.digits, on: digit}",
         "join: {with: source.digits, how: left, on: digit}",
         "window: {partition_by: digit, order_by: id, functions: {n: rank}}",
@@ -133,3 +134,15 @@ def test_a_jvm_class_runs_on_spark(spark, tmp_path):
     steps = "- udf: {type: jvm, function: shop.Twice, inputs: k, as: k, returns: int}"
     query = run(spark, f"{steps}\n- select: k", "xs", dialect="spark").query
     assert spark.rows(query) == [(2,), (2,), (2,), (4,), (None,)]
+
+
+def test_a_function_brings_the_projects_other_modules(session, tmp_path, monkeypatch):
+    name = f"shop_{session.dialect}"
+    (tmp_path / f"{name}_rates.py").write_text("def rate():\n    return 3\n")
+    (tmp_path / f"{name}.py").write_text(
+        f"import {name}_rates as rates\n\ndef price(n):\n    return n * rates.rate()\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    steps = f"[udf: {{function: '{name}:price', inputs: id, as: id, returns: int}}, select: id]"
+    assert sorted(session.rows(on_range(session, steps, 3).query)) == [(0,), (3,), (6,)]
