@@ -11,7 +11,7 @@ from seeknal_dagster.project.from_manifest import with_graph_of
 from seeknal_dagster.project.manifest import Manifest
 from seeknal_dagster.project.parameters import RunParameters
 from seeknal_dagster.project.project import Project
-from seeknal_dagster.project.settings import PRODUCTION
+from seeknal_dagster.project.settings import PRODUCTION, project_root
 
 
 def load_project(
@@ -31,7 +31,7 @@ def load_project(
     if not path.exists():
         raise ProjectError([Fault("There is no such folder or manifest.", str(path))])
     manifest = Manifest.load(path) if path.is_file() else None
-    folder = Path(root).resolve() if root else path.parent.parent if manifest else path
+    folder = project_root(path, root)
     project = read_project(
         folder, _read_python, code_root=code_root, profile=profile, environment=environment
     )

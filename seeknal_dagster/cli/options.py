@@ -87,10 +87,9 @@ def load(
 
 def locate_warehouse(path: Path) -> tuple["Settings", Path]:
     """For commands that need only what is stored, and so work while a node is half edited."""
-    from seeknal_dagster.project.settings import read_settings
+    from seeknal_dagster.project.settings import project_root, read_settings
 
-    path = path.expanduser().resolve()
-    root = path.parent.parent if path.is_file() else path
+    root = project_root(path)
     settings = read_settings(root)
     if not any(folder.is_dir() for folder in (root / "seeknal", root / settings.warehouse)):
         raise UsageError(f"{root} is not a Seeknal project. Give the project's folder with --path.")

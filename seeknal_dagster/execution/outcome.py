@@ -1,10 +1,11 @@
 """What became of one node in a run."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from seeknal_dagster.results import CheckResult, Verdict
-from seeknal_dagster.warehouse.records import Build
+from seeknal_dagster.warehouse.records import Build, Table
 
 Status = Literal["built", "unchanged", "failed", "blocked"]
 
@@ -24,6 +25,7 @@ class Outcome:
     sql: str | None = None
     is_final: bool = False
     """Whether trying again cannot help, as after a failed check."""
+    input_tables: Mapping[str, Table] = field(default_factory=dict)
 
     @property
     def succeeded(self) -> bool:

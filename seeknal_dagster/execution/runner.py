@@ -76,20 +76,26 @@ class Runner:
     ) -> Outcome:
         """Bring a node up to date. The working folder must be the project's."""
         started = time.perf_counter()
-        outcome = self._execute(self.bound.tasks[node_id], force, reset, log)
+        task = self.bound.tasks[node_id]
+        found = {parent: self._input(parent) for parent in task.node.upstream}
+        inputs = {id: build for id, build in found.items() if isinstance(build, Build)}
+        if obstacles := [why for why in found.values() if isinstance(why, str)]:
+            outcome = Outcome(node_id, "blocked", error=" ".join(obstacles), is_final=True)
+        else:
+            outcome = self._execute(task, inputs, force, reset, log)
         if not outcome.succeeded:
             self._record_failure(outcome, log)
-        self.outcomes[node_id] = replace(outcome, seconds=time.perf_counter() - started)
+        self.outcomes[node_id] = replace(
+            outcome,
+            seconds=time.perf_counter() - started,
+            input_tables={id: t for build in inputs.values() for id, t in build.tables.items()},
+        )
         return self.outcomes[node_id]
 
-    def _execute(self, task: Task, force: bool, reset: bool, log: logging.Logger) -> Outcome:
+    def _execute(
+        self, task: Task, inputs: Mapping[str, Build], force: bool, reset: bool, log: logging.Logger
+    ) -> Outcome:
         node_id = task.node.id
-        inputs = {}
-        for parent in task.node.upstream:
-            found = self._input(parent)
-            if isinstance(found, str):
-                return Outcome(node_id, "blocked", error=found, is_final=True)
-            inputs[parent] = found
         states = {id: build.as_input for id, build in inputs.items()}
 
         assessment = self.planner.assess(node_id, self.planner.observe(node_id), states)

@@ -24,13 +24,11 @@ LOG = logging.getLogger("seeknal_dagster")
 
 
 @contextmanager
-def open_planner(
-    bound: BoundProject, environment: str = PRODUCTION, *, refresh: bool = True
-) -> Iterator[Planner]:
+def open_planner(bound: BoundProject, environment: str = PRODUCTION) -> Iterator[Planner]:
     """For looking only: nothing is created, and nothing stored."""
     digests = FileDigests(bound.project.cache_folder)
     with open_warehouse(bound.project.warehouse_folder, create=False) as warehouse:
-        yield Planner(bound, warehouse, State(warehouse.database, environment), digests, refresh)
+        yield Planner(bound, warehouse, State(warehouse.database, environment).frozen(), digests)
     digests.save()
 
 

@@ -1,5 +1,6 @@
 """Running a graph without Dagster, with independent nodes side by side."""
 
+import logging
 import os
 import queue
 import time
@@ -27,6 +28,7 @@ def run_graph(
     scope: Scope,
     report: Callable[[Outcome], None] = lambda outcome: None,
     workers: int | None = None,
+    log: logging.Logger = LOG,
 ) -> dict[str, Outcome]:
     """Execute every node in scope after its parents. `report` is called on this thread."""
     project = runner.bound.project
@@ -38,14 +40,14 @@ def run_graph(
 
     def execute(node_id: str) -> Outcome:
         force, reset = node_id in scope.forced, node_id in scope.reset
-        outcome = runner.execute(node_id, force=force, reset=reset)
+        outcome = runner.execute(node_id, force=force, reset=reset, log=log)
         for failures in range(1, runner.bound.tasks[node_id].spec.retries + 1):
             if outcome.succeeded or outcome.is_final:
                 break
-            LOG.warning(f"{node_id} failed, and will be tried again: {outcome.error}")
+            log.warning(f"{node_id} failed, and will be tried again: {outcome.error}")
             time.sleep(retry_delay(failures))
             is_built = outcome.build is not None
-            outcome = runner.execute(node_id, force=force and not is_built, reset=reset)
+            outcome = runner.execute(node_id, force=force and not is_built, reset=reset, log=log)
         return outcome
 
     workers = workers or min(os.cpu_count() or 1, _MOST_WORKERS)

@@ -11,7 +11,9 @@ from seeknal_dagster.sqltext import normalize
 
 _DOCUMENTATION = ("description", "owner", "tags", "columns")
 _SHOWN_ELSEWHERE = (*_DOCUMENTATION, "kind", "name")
-_CHANGE_NO_DATA = ("description", "owner", "tags", "config.audits", "config.retries")
+_CHANGE_NO_DATA = frozenset(
+    {"description", "owner", "tags", "config.audits", "config.retries", "config.dagster"}
+)
 
 
 class ChangeCategory(StrEnum):

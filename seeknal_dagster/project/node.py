@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BeforeValidator, StringConstraints
 
 from seeknal_dagster.models import Lowered, Many, OpenModel
+from seeknal_dagster.project.asset_options import AssetOptions
 from seeknal_dagster.project.origin import Origin
 from seeknal_dagster.project.validation import validate
 
@@ -47,6 +48,7 @@ class Node:
     upstream: tuple[str, ...] = ()
     """The nodes that must be built first."""
     form: Form = "yaml"
+    dagster: AssetOptions | None = None
     origin: Origin = field(default=Origin(""), compare=False)
 
     @property
@@ -102,6 +104,7 @@ class Envelope(OpenModel):
     """The nodes that this one reads, as `ref: <kind>.<name>`."""
     depends_on: Many[Reference] = ()
     """Nodes to build first, when there are no `inputs`."""
+    dagster: AssetOptions | None = None
 
 
 def read_node(document: Any, origin: Origin, form: Form = "yaml") -> Node:
@@ -118,6 +121,7 @@ def read_node(document: Any, origin: Origin, form: Form = "yaml") -> Node:
         inputs=envelope.inputs,
         upstream=tuple(dict.fromkeys(_upstream(envelope, document))),
         form=form,
+        dagster=envelope.dagster,
         origin=origin,
     )
 

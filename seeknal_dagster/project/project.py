@@ -11,10 +11,12 @@ from seeknal_dagster.project.common import CommonConfig
 from seeknal_dagster.project.graph import Graph
 from seeknal_dagster.project.manifest import Manifest, Metadata
 from seeknal_dagster.project.node import Node
+from seeknal_dagster.project.origin import Origin
 from seeknal_dagster.project.resolution import resolve_document
 from seeknal_dagster.project.secrets import without_secrets
 from seeknal_dagster.project.settings import Profiles, Settings
 from seeknal_dagster.project.templates import Resolver
+from seeknal_dagster.project.validation import validate
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,8 @@ class Project:
         return Manifest(Metadata(project=self.name), nodes)
 
     def with_settings(self, **changes: Any) -> "Project":
-        return replace(self, settings=self.settings.model_copy(update=changes))
+        settings = validate(Settings, dict(self.settings) | changes, Origin(""))
+        return replace(self, settings=settings)
 
     def _public(self, node: Node) -> dict[str, Any]:
         resolver = Resolver(self.common.keys, run=None)

@@ -5,12 +5,12 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from seeknal_dagster.errors import Fault, ProjectError
 from seeknal_dagster.models import Lowered, Many, OpenModel, StrictModel
+from seeknal_dagster.project.timing import Cron, TimeZone
 from seeknal_dagster.project.validation import validate
 from seeknal_dagster.project.yaml_files import YAML_SUFFIXES, Document, read_documents
 
@@ -23,27 +23,12 @@ _SOURCE_TYPE_ALIASES = {"postgres": "postgresql", "jsonl": "json"}
 _PROFILE_VARIABLE = re.compile(r"\$\{(\w+)(?::([^}]*))?\}|\$([A-Za-z_]\w*)")
 
 
-def _known_zone(name: str) -> str:
-    try:
-        ZoneInfo(name)
-    except (LookupError, ValueError, OSError):
-        raise ValueError(f"Unknown time zone '{name}'. Use a name like Europe/Oslo.") from None
-    return name
-
-
-def _five_fields(cron: str) -> str:
-    if not cron.startswith("@") and len(cron.split()) != 5:
-        raise ValueError("A cron expression has five fields, as in '0 2 * * *'.")
-    return cron
-
-
 EngineName = Annotated[Literal["duckdb", "spark"], Lowered]
-TimeZone = Annotated[str, AfterValidator(_known_zone)]
 
 
 class Schedule(StrictModel):
     name: str
-    cron: Annotated[str, AfterValidator(_five_fields)]
+    cron: Cron
     timezone: TimeZone = "UTC"
     tags: Many[str] = ()
     """Build the nodes with these tags, and their ancestors. Empty means every node."""
@@ -66,6 +51,8 @@ class Settings(OpenModel):
     plugins: Many[str] = ()
     """Python modules of the project that register steps."""
     schedules: Many[Schedule] = ()
+    webserver_url: str | None = None
+    """Dagster's address, through which the change sensor reloads the code location."""
 
 
 class Profiles(OpenModel):
@@ -84,6 +71,12 @@ class Profiles(OpenModel):
 def _as_template(variable: re.Match[str]) -> str:
     fallback = "" if variable[2] is None else f"|{variable[2]}"
     return f"{{{{ env:{variable[1] or variable[3]}{fallback} }}}}"
+
+
+def project_root(path: str | Path, root: str | Path | None = None) -> Path:
+    """The project's folder, given that folder or the path of a manifest in its `target`."""
+    path = Path(root or path).expanduser().resolve()
+    return path.parent.parent if path.is_file() else path
 
 
 def read_settings(root: Path) -> Settings:

@@ -52,7 +52,7 @@ def promote(warehouse: Warehouse, state: State) -> list[str]:
     name, production = state.environment, state.production
     again = f"Run `run --env {name}`, then promote again."
     with state.database.transaction():
-        if failed := state.failed_nodes():
+        if failed := state.failures():
             raise UsageError(f"In '{name}', the last build of {', '.join(failed)} failed. {again}")
         heads, current = state.heads(), production.heads()
         if moved_on := [id for id, head in heads.items() if _loses_history(head, current.get(id))]:

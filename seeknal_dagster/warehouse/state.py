@@ -34,6 +34,10 @@ class State:
     def production(self) -> "State":
         return State(self.database)
 
+    def frozen(self) -> "State":
+        """The state as it is now, read at once, for looking at many nodes."""
+        return _FrozenState(self.database, self.environment)
+
     def head(self, node_id: str) -> Head | None:
         rows = self.database.query(f"{_HEADS} AND node_id = ?", (self.environment, node_id))
         return next(iter(self._heads(rows)), None)
@@ -57,9 +61,9 @@ class State:
         rows = self._select("error FROM failures", node_id)
         return str(rows[0][0]) if rows else None
 
-    def failed_nodes(self) -> list[str]:
-        sql = "SELECT node_id FROM failures WHERE environment = ?"
-        return [node_id for (node_id,) in self.database.query(sql, (self.environment,))]
+    def failures(self) -> dict[str, str]:
+        sql = "SELECT node_id, error FROM failures WHERE environment = ?"
+        return dict(self.database.query(sql, (self.environment,)))
 
     def deliveries(self, node_id: str) -> dict[str, str]:
         """What each of the node's outside targets last received."""
@@ -108,3 +112,24 @@ class State:
             ]
         except ValidationError as error:
             raise damaged(self.database.path, "a build's record cannot be read") from error
+
+
+class _FrozenState(State):
+    def __init__(self, database: Database, environment: str) -> None:
+        super().__init__(database, environment)
+        with database.transaction(read_only=True):
+            self._all_heads, self._failures = super().heads(), super().failures()
+            self._production = self if self.is_production else super().production.frozen()
+
+    @property
+    def production(self) -> State:
+        return self._production
+
+    def head(self, node_id: str) -> Head | None:
+        return self._all_heads.get(node_id)
+
+    def heads(self) -> dict[str, Head]:
+        return self._all_heads
+
+    def failure(self, node_id: str) -> str | None:
+        return self._failures.get(node_id)

@@ -3,11 +3,14 @@
 import csv
 import json
 import shutil
+from collections import defaultdict
 from pathlib import Path
 
 import duckdb
 import pytest
 
+from seeknal_dagster import build_definitions
+from tests.dagster_runs import failures, key_of, run_job
 from tests.projects import Project
 
 CASES = Path(__file__).with_name("cases")
@@ -99,3 +102,33 @@ def test_command_line(case):
 
     again = case.run(*arguments, code=result.code)
     assert {id for id in again.built if not id.startswith("rule.")} == set()
+
+
+def test_dagster(case):
+    result = run_job(case.root, succeeds=not case.failing_rules, params=case.facts["params"])
+    assert failures(result).keys() == case.failing_rules
+    verdicts = defaultdict(list)
+    for check in result.get_asset_check_evaluations():
+        verdicts[".".join(check.asset_key.path)].append(check.metadata["verdict"].value)
+        assert check.passed == (check.metadata["verdict"].value == "pass")
+    rules = {id: [verdict] for id, verdict in case.facts["checks"].items()}
+    assert verdicts == rules | case.facts.get("audits", {})
+    case.assert_tables_and_files()
+
+    afterwards = case.run("--params", json.dumps(case.facts["params"]), code=None)
+    assert {id for id in afterwards.built if not id.startswith("rule.")} == set()
+
+
+def test_dagster_from_the_manifest_that_seeknal_wrote(case):
+    manifest = json.loads((case.expected / "manifest.json").read_text())
+    for node in manifest["nodes"].values():
+        node["file_path"] = f"/home/analyst/seeknal/{case.root.name}/{node['file_path']}"
+    path = case.write("target/manifest.json", json.dumps(manifest).encode())
+
+    defs = build_definitions(path)
+    edges = {
+        (dep.asset_key, spec.key) for spec in defs.resolve_all_asset_specs() for dep in spec.deps
+    }
+    assert edges == {(key_of(edge["from"]), key_of(edge["to"])) for edge in manifest["edges"]}
+    run_job(defs, succeeds=not case.failing_rules, params=case.facts["params"])
+    case.assert_tables_and_files()

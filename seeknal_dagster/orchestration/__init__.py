@@ -1,0 +1,1 @@
+"""Everything that Dagster sees, and the only importer of Dagster."""

@@ -1,0 +1,143 @@
+"""The resource through which assets build and read a project."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import dagster as dg
+from pydantic import Field, PrivateAttr
+
+from seeknal_dagster.execution.runner import Runner
+from seeknal_dagster.execution.runs import open_run
+from seeknal_dagster.loading import load_project
+from seeknal_dagster.planning.cache import Cache
+from seeknal_dagster.planning.remembered import bind_as_last_built
+from seeknal_dagster.planning.selection import Scope
+from seeknal_dagster.planning.tasks import bind
+from seeknal_dagster.project.parameters import RunParameters, parameter_values
+from seeknal_dagster.project.project import Project
+from seeknal_dagster.project.settings import project_root, read_settings
+from seeknal_dagster.warehouse.environments import environment_name
+from seeknal_dagster.warehouse.state import State
+from seeknal_dagster.warehouse.warehouse import open_warehouse
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+BUILD_TAG = "seeknal/build"
+
+BuildMode = Literal["all", "changed", "noticed"]
+"""`noticed` is the sensor's: like `changed`, but with each node's last parameters."""
+
+
+@dataclass(frozen=True)
+class OpenRun:
+    runner: Runner
+    lineage: Cache
+
+
+class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
+    """A Seeknal project and its warehouse. Its fields are also the run's parameters."""
+
+    project_dir: str = Field(description="The project's folder, or the path of a manifest.")
+    root: str | None = Field(
+        default=None, description="With a manifest: the project's folder, if not above target/."
+    )
+    params: dict[str, Any] = Field(default={}, description="Run parameters, for {{ name }}.")
+    date: str | None = Field(default=None, description="The day that the run stands for.")
+    start_date: str | None = Field(default=None, description="The parameter start_date.")
+    end_date: str | None = Field(default=None, description="The parameter end_date.")
+    engine: str | None = Field(
+        default=None, description="duckdb or spark, for nodes that do not choose."
+    )
+    profile: str | None = Field(default=None, description="A file to use instead of profiles.yml.")
+    environment: str | None = Field(default=None, description="Production, unless named.")
+
+    _open: ExitStack = PrivateAttr(default_factory=ExitStack)
+    _run: OpenRun | None = PrivateAttr(default=None)
+
+    def __init__(self, project_dir: str | Path | None = None, **fields: Any) -> None:
+        paths = {"project_dir": project_dir, **{k: fields.get(k) for k in ("root", "profile")}}
+        # Absolute, since a run may start in another folder than the one that defined it.
+        absolute = {k: _absolute(path) for k, path in paths.items() if path is not None}
+        super().__init__(**fields | absolute)
+
+    @classmethod
+    def of(cls, project: "str | Path | SeeknalResource") -> "SeeknalResource":
+        return project if isinstance(project, SeeknalResource) else cls(project)
+
+    @contextmanager
+    def get_connection(self) -> Iterator["DuckDBPyConnection"]:
+        """A DuckDB connection on which every built node is a view named `<kind>.<name>`.
+
+        It sees the builds as they were when it was opened, whatever runs meanwhile.
+        """
+        from seeknal_dagster.execution.reading import open_reader
+
+        root = project_root(self.project_dir, self.root)
+        settings = read_settings(root)
+        with open_warehouse(root / settings.warehouse, create=False) as warehouse:
+            state = State(warehouse.database, self.environment_name)
+            with open_reader(settings, warehouse, state) as session:
+                session.execute("SET python_enable_replacements = true")
+                yield session.connection
+
+    @property
+    def environment_name(self) -> str:
+        return environment_name(self.environment)
+
+    def load(self) -> Project:
+        """The project as it is now."""
+        project = load_project(
+            self.project_dir,
+            root=self.root,
+            profile=Path(self.profile) if self.profile else None,
+            environment=self.environment_name,
+        )
+        return project.with_settings(engine=self.engine) if self.engine else project
+
+    def run_parameters(self, run_id: str | None = None) -> RunParameters:
+        values = parameter_values(
+            self.params, day=self.date, start_date=self.start_date, end_date=self.end_date
+        )
+        return RunParameters(values, run_id) if run_id else RunParameters(values)
+
+    def open_run(
+        self, run_id: str, mode: BuildMode, find_selected: Callable[[], frozenset[str]]
+    ) -> OpenRun:
+        """Read the project once for all the ops that this process runs."""
+        if self._run is None:
+            project, run = self.load(), self.run_parameters(run_id)
+            if mode == "noticed":
+                with open_warehouse(project.warehouse_folder, create=False) as warehouse:
+                    builds = State(warehouse.database, self.environment_name).visible_builds()
+                bound = bind_as_last_built(project, run, builds).bound
+            else:
+                bound = bind(project, run)
+            bound.check()
+            selected = find_selected()
+            opening = open_run(
+                bound,
+                Scope(selected, selected if mode == "all" else frozenset()),
+                environment=self.environment_name,
+                launched_by="sensor" if mode == "noticed" else "Dagster",
+                profile=Path(self.profile) if self.profile else None,
+                refresh=mode != "noticed",
+                join=True,
+            )
+            lineage = Cache(project.cache_folder / "column-lineage.json")
+            self._open.callback(lineage.save)
+            self._run = OpenRun(self._open.enter_context(opening), lineage)
+        return self._run
+
+    def teardown_after_execution(self, context: dg.InitResourceContext) -> None:
+        self._run = None
+        self._open.close()
+
+
+def _absolute(path: Any) -> Any:
+    is_literal = isinstance(path, str | os.PathLike) and not isinstance(path, dg.EnvVar)
+    return str(Path(path).expanduser().resolve()) if is_literal else path
