@@ -1,0 +1,7 @@
+kind: source
+name: products
+description: The price list.
+owner: Roasting
+tags: [raw]
+source: csv
+table: data/products.csv

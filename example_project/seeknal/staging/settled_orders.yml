@@ -1,0 +1,12 @@
+kind: transform
+name: settled_orders
+description: Orders that count as sales.
+owner: Analytics
+tags: [staging]
+inputs:
+  - ref: source.orders
+transform: |
+  SELECT order_id, {{ orders.timeCol }}, {{ transforms.orderDate }} AS ordered_on,
+         {{ orders.customerCol }}, sku, quantity, discount_pct
+  FROM ref('source.orders')
+  WHERE {{ rules.settled }}
