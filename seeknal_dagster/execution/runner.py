@@ -271,8 +271,10 @@ class Runner:
         for target in task.spec.targets(self.state.environment) if repeat else pending:
             name = self.bound.redactor.text(target.name)
             try:
+                key = target_key(target, self.bound.project)
+                context.delivery_token = self.state.begin_delivery(task.node.id, key, build.version)
                 target.deliver(context, build)
-                self.state.record_delivery(task.node.id, target_key(target), build.version)
+                self.state.record_delivery(task.node.id, key, build.version)
                 delivered.append(name)
             except _FAILURES as error:
                 errors.append(f"Cannot write to {name}: {self.bound.redactor.error(str(error))}")

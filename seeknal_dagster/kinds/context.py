@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from seeknal_dagster.connectors.connector import Access
 from seeknal_dagster.engines.session import Dialect
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.project.node import Node
@@ -55,6 +56,8 @@ class BuildContext:
     """The SQL to show for this build, or for its failure."""
     private_database: bool = False
     """Set before the first use of `session` by a node that runs a script."""
+    delivery_token: str = ""
+    """Names the delivery to an outside target that is under way, across retries."""
     new_files: list[str] = field(default_factory=list)
     _views: set[str] = field(default_factory=set)
 
@@ -72,6 +75,10 @@ class BuildContext:
     def tables(self) -> dict[str, Table]:
         """Every table of the upstream nodes, by id."""
         return {id: table for build in self.inputs.values() for id, table in build.tables.items()}
+
+    @property
+    def access(self) -> Access:
+        return Access(self.session, self.project, self.scratch, self.resources)
 
     def input_table(self, table_id: str) -> Table:
         if table_id in self.tables:

@@ -1,11 +1,19 @@
 """Seeknal's `materializations`: copies of a table outside the warehouse."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
+from pydantic import ConfigDict, SerializerFunctionWrapHandler, model_serializer, model_validator
+
+from seeknal_dagster.connectors.connector import Delivery, TargetConnector
+from seeknal_dagster.connectors.registry import target_connector
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.kinds.spec import Target
-from seeknal_dagster.models import OpenModel
+from seeknal_dagster.models import Lowered, OpenModel
+from seeknal_dagster.project.project import Project
+from seeknal_dagster.project.secrets import without_secrets
 from seeknal_dagster.project.settings import PRODUCTION
 from seeknal_dagster.warehouse.records import Build
 
@@ -14,7 +22,11 @@ if TYPE_CHECKING:
 
 
 class Materialization(OpenModel):
-    type: str = "iceberg"
+    """Its other keys are the options of its type."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: Annotated[str, Lowered] = "iceberg"
     table: str | None = None
     """Without one, the entry is no target: a feature group keeps its own options here."""
     enabled: bool = True
@@ -23,23 +35,53 @@ class Materialization(OpenModel):
     ttl_days: int | None = None
     """For a feature group: how old a row may be and still answer a point-in-time read."""
 
+    @cached_property
+    def connector(self) -> TargetConnector | None:
+        if not (self.enabled and self.table):
+            return None
+        return target_connector(self.type, {**(self.model_extra or {}), "table": self.table})
+
+    @model_validator(mode="after")
+    def _writable(self) -> Self:
+        self.connector  # noqa: B018
+        return self
+
+    @model_serializer(mode="wrap")
+    def _fingerprinted(self, dump: SerializerFunctionWrapHandler) -> Any:
+        """Neither a new password nor the order of the keys changes anything."""
+        return without_secrets(dict(sorted(dump(self).items())))
+
     def target(self, environment: str) -> Target | None:
-        if self.enabled and self.table and environment == PRODUCTION:
-            return _UnsupportedTarget(self.type, self.table)
-        return None
+        return ConnectorTarget.of(self.connector, environment) if self.connector else None
 
 
 @dataclass(frozen=True)
-class _UnsupportedTarget(Target):
-    type: str
-    table: str
+class ConnectorTarget(Target):
+    connector: TargetConnector
+    input_id: str | None = None
+    """The input to deliver, for a node that has no table of its own."""
+
+    @classmethod
+    def of(cls, connector: TargetConnector, environment: str, input_id: str | None = None) -> Self:
+        if environment != PRODUCTION:
+            connector = connector.in_environment(environment)
+        return cls(connector, input_id)
 
     @property
     def name(self) -> str:
-        return f"{self.type} table {self.table}"
+        return f"{self.connector.type} table {self.connector.table}"
+
+    def identity(self, project: Project) -> object:
+        try:
+            address = self.connector.address(project)
+        except BuildError:  # Then it is pending, and the delivery reports why.
+            address = "unknown"
+        return [without_secrets(self.connector.model_dump(exclude_defaults=True)), address]
 
     def deliver(self, context: "BuildContext", build: Build) -> None:
-        raise BuildError(
-            f"Materializations of type '{self.type}' are not supported. "
-            "Set `enabled: false` on the entry to build without it."
-        )
+        table = build.table or context.input_table(self.input_id or context.first_input())
+        delivery = Delivery(context.scan(table), context.delivery_token)
+        self.connector.write(context.access, delivery)
+
+    def is_intact(self, root: Path) -> bool:
+        return self.connector.is_intact(root)

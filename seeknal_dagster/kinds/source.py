@@ -1,17 +1,19 @@
 """A source: data as it is read from outside."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import model_validator
+from pydantic import field_serializer, model_validator
 
-from seeknal_dagster.connectors import files
-from seeknal_dagster.errors import BuildError
+from seeknal_dagster.connectors.connector import SourceConnector
+from seeknal_dagster.connectors.registry import source_connector
+from seeknal_dagster.digests import digest
 from seeknal_dagster.kinds.spec import Watch
 from seeknal_dagster.kinds.table import TableSpec
 from seeknal_dagster.models import Lowered
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.project import Project
+from seeknal_dagster.project.secrets import without_secrets
 
 if TYPE_CHECKING:
     from seeknal_dagster.kinds.context import BuildContext
@@ -21,41 +23,33 @@ class Source(TableSpec):
     reads_params = True
 
     source: Annotated[str, Lowered]
-    """The type: csv, parquet, json, jsonl or hive."""
+    """The type, such as csv, parquet, json or postgresql."""
     table: str | None = None
-    """A file, a glob or a folder."""
+    """A file, a glob, a folder or a database's table."""
 
     @cached_property
-    def file_options(self) -> files.FileOptions:
-        return files.FileOptions.model_validate(self.params)
+    def connector(self) -> SourceConnector:
+        return source_connector(self.source, self.table, self.params)
 
     @model_validator(mode="after")
     def _readable(self) -> Self:
-        if self.source in files.FILE_SOURCES:
-            if not self.table:
-                raise ValueError("The key `table` is required. Give the path of the data.")
-            self.file_options  # noqa: B018
+        self.connector  # noqa: B018
         return self
 
-    def _locate(self, project: Project) -> files.FileSet:
-        if self.source not in files.FILE_SOURCES:
-            known = ", ".join(sorted(files.FILE_SOURCES))
-            raise BuildError(f"Sources of type '{self.source}' are not supported. Use {known}.")
-        return files.locate(self.source, str(self.table), self.file_options, project.root)
+    @field_serializer("params")
+    def _fingerprinted_params(self, params: dict[str, Any]) -> Any:
+        """A new password gives the same rows."""
+        return without_secrets(params)
 
     def watch(self, node: Node, project: Project) -> Watch:
-        return super().watch(node, project) | Watch(files=tuple(self._locate(project).paths))
+        signs = self.connector.signs(project)
+        seen = {"its table": signs.version, "its connection": self.connector.address(project)}
+        code = {name: digest(value) for name, value in seen.items() if value is not None}
+        return super().watch(node, project) | Watch(signs.files, code, volatile=signs.volatile)
 
     def query(self, context: "BuildContext") -> str:
-        project = context.project
-        context.sql = files.read(
-            context.session,
-            self._locate(project),
-            self.file_options,
-            root=project.root,
-            scratch=context.scratch,
-        )
+        context.sql = self.connector.read(context.access)
         return context.sql
 
     def labels(self) -> tuple[str, ...]:
-        return ("json" if self.source == "jsonl" else self.source, *super().labels())
+        return tuple(dict.fromkeys((self.connector.label, *super().labels())))

@@ -68,6 +68,10 @@ class Target(ABC):
     def deliver(self, context: "BuildContext", build: Build) -> None:
         """Send the data, all of it or none, or raise `BuildError`."""
 
+    def identity(self, project: Project) -> object:
+        """Two targets with one identity share their record of deliveries."""
+        return repr(self)
+
     def is_intact(self, root: Path) -> bool:
         """False when it is cheap to see that an earlier delivery is gone."""
         return True

@@ -10,6 +10,7 @@ from seeknal_dagster.planning.fingerprints import Observation, observe
 from seeknal_dagster.planning.lineage import changed_outputs
 from seeknal_dagster.planning.reasons import input_changes, own_changes, reading_reasons
 from seeknal_dagster.planning.tasks import BoundProject, Task
+from seeknal_dagster.project.project import Project
 from seeknal_dagster.warehouse.records import Build, Head, InputState
 from seeknal_dagster.warehouse.state import State
 from seeknal_dagster.warehouse.warehouse import Warehouse
@@ -66,7 +67,7 @@ class Planner:
         return [
             target
             for target in targets
-            if delivered.get(target_key(target)) != build.version
+            if delivered.get(target_key(target, self.bound.project)) != build.version
             or not target.is_intact(self.bound.project.root)
         ]
 
@@ -137,8 +138,8 @@ class Planner:
         return reasons
 
 
-def target_key(target: Target) -> str:
-    return digest([type(target).__name__, repr(target)])
+def target_key(target: Target, project: Project) -> str:
+    return digest([type(target).__name__, target.identity(project)])
 
 
 def _forecast(

@@ -50,6 +50,7 @@ class BoundProject:
     @cached_property
     def redactor(self) -> Redactor:
         stand_ins = {str(v): MASK for name, v in self.run.values.items() if is_secret_name(name)}
+        stand_ins |= self.project.profiles.secrets(self.project.variables)
         for task in self.tasks.values():
             stand_ins |= dict.fromkeys(secrets_in(task.node.config), MASK) | task.resolver.secrets
         return Redactor(stand_ins)

@@ -8,10 +8,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from seeknal_dagster.errors import Fault, ProjectError
+from seeknal_dagster.errors import BuildError, Fault, ProjectError, did_you_mean
 from seeknal_dagster.models import Lowered, Many, OpenModel, StrictModel
+from seeknal_dagster.project.secrets import MASK, secrets_in
 from seeknal_dagster.project.timing import Cron, TimeZone
-from seeknal_dagster.project.validation import validate
+from seeknal_dagster.project.validation import validate, without_empty_keys
 from seeknal_dagster.project.yaml_files import YAML_SUFFIXES, Document, read_documents
 
 PROJECT_FILES = tuple(
@@ -56,6 +57,7 @@ class Settings(OpenModel):
 
 
 class Profiles(OpenModel):
+    connections: dict[str, dict[str, Any] | None] = Field(default_factory=dict, repr=False)
     source_defaults: dict[str, dict[str, Any] | None] = Field(default_factory=dict)
 
     def defaults_for(self, source_type: str) -> dict[str, Any]:
@@ -66,6 +68,41 @@ class Profiles(OpenModel):
             key: _PROFILE_VARIABLE.sub(_as_template, value) if isinstance(value, str) else value
             for key, value in (defaults or {}).items()
         }
+
+    def connection(self, name: str, variables: Mapping[str, str]) -> dict[str, Any]:
+        """A connection's keys, with `${NAME}` expanded."""
+        if name not in self.connections:
+            hint = did_you_mean(name, self.connections)
+            raise BuildError(
+                f"There is no connection '{name}'. Add it under `connections` in profiles.yml."
+                + hint
+            )
+
+        def expand(variable: re.Match[str]) -> str:
+            value = variables.get(variable[1] or variable[3], variable[2])
+            if value is None:
+                raise BuildError(
+                    f"The connection '{name}' needs the environment variable "
+                    f"{variable[1] or variable[3]}, which is not set. Set it, or put it in .env."
+                )
+            return value
+
+        return {
+            key: _PROFILE_VARIABLE.sub(expand, value) if isinstance(value, str) else value
+            for key, value in without_empty_keys(self.connections[name] or {}).items()
+        }
+
+    def secrets(self, variables: Mapping[str, str]) -> dict[str, str]:
+        """The passwords and environment values of the profile, with what stands for each."""
+        parts = [self.connections, self.source_defaults]
+        stand_ins = dict.fromkeys(secrets_in(parts), MASK)
+        for variable in _PROFILE_VARIABLE.finditer(str(self.connections)):
+            if (name := variable[1] or variable[3]) in variables:
+                stand_ins[variables[name]] = f"${{{name}}}"
+        for text in list(stand_ins):
+            fallback = _PROFILE_VARIABLE.sub(lambda variable: variable[2] or "", text)
+            stand_ins.setdefault(fallback, stand_ins[text])
+        return stand_ins
 
 
 def _as_template(variable: re.Match[str]) -> str:

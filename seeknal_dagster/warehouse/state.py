@@ -1,6 +1,7 @@
 """Which build each node points to, in one environment."""
 
 import json
+import os
 from collections.abc import Iterable
 from functools import cache
 
@@ -86,6 +87,17 @@ class State:
     def record_failure(self, node_id: str, error: str) -> None:
         sql = "INSERT OR REPLACE INTO failures VALUES (?, ?, ?)"
         self.database.query(sql, (self.environment, node_id, error))
+
+    def begin_delivery(self, node_id: str, target: str, content: str) -> str:
+        """A token that stays the same until the target is sent other content."""
+        attempt = f"{target} attempt"
+        with self.database.transaction():
+            sent, _, token = self.deliveries(node_id).get(attempt, "").rpartition(" ")
+            if sent != content:
+                token = os.urandom(16).hex()
+                self.record_delivery(node_id, attempt, f"{content} {token}")
+                self.record_delivery(node_id, target, "")  # After a crash it may hold either.
+        return token
 
     def record_delivery(self, node_id: str, target: str, content: str) -> None:
         sql = "INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?, ?)"

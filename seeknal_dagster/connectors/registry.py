@@ -1,0 +1,36 @@
+"""Which class reads or writes each type. A module is imported only if a project uses it."""
+
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import Any
+
+from seeknal_dagster.connectors.connector import SourceConnector, TargetConnector
+from seeknal_dagster.connectors.unsupported import UnsupportedSource, UnsupportedTarget
+
+SOURCES = {
+    "csv": "files.connector:FileSource",
+    "hive": "files.connector:FileSource",
+    "json": "files.connector:FileSource",
+    "jsonl": "files.connector:FileSource",
+    "parquet": "files.connector:FileSource",
+}
+TARGETS: dict[str, str] = {}
+
+
+def source_connector(type: str, table: str | None, params: Mapping[str, Any]) -> SourceConnector:
+    if type not in SOURCES:
+        return UnsupportedSource(type=type, supported=tuple(SOURCES))
+    options = {**params, "type": type, "table": table, "table_param": params.get("table")}
+    connector: SourceConnector = _load(SOURCES[type]).model_validate(options)
+    return connector
+
+
+def target_connector(type: str, options: Mapping[str, Any]) -> TargetConnector:
+    if type not in TARGETS:
+        return UnsupportedTarget(type=type, table=str(options["table"]), supported=tuple(TARGETS))
+    connector: TargetConnector = _load(TARGETS[type]).model_validate({**options, "type": type})
+    return connector
+
+
+def _load(name: str) -> Any:
+    return resolve_name(f"{__package__}.{name}")
