@@ -21,10 +21,14 @@ _NUMBERS = {
     "number": "double",
     "integer": "bigint",
     "int": "int",
+    "int32": "int",
     "bigint": "bigint",
     "double": "double",
 }
 _CAST_TO = _NUMBERS | {kind: kind for kind in ("date", "timestamp", "boolean")}
+# TRY rejects any SQL that calls `error`, but catches a failed cast of the same message.
+_ERROR_CALL = re.compile(r"""'[^']*'|"[^"]*"|(\berror\()""")
+_FAILING_CAST = "invoke(lambda _m: CASE WHEN CAST(_m AS BOOLEAN) THEN NULL END, "
 
 
 @dataclass(frozen=True)
@@ -207,14 +211,18 @@ class CallWriter:
                 f"Spark cannot catch errors of free SQL in {self.call.function}. "
                 "Remove `on_error`, and use try_cast, try_divide and the like in the SQL."
             )
-        if self.call.on_error == "return_null":
-            return f"TRY({sql})"
+        default = self._default(sql) if self.call.on_error == "use_default" else "NULL"
+        sql = _ERROR_CALL.sub(lambda match: _FAILING_CAST if match[1] else match[0], sql)
         # A list tells a NULL result from a failure.
-        return f"coalesce(TRY([{sql}]), [{self._default(sql)}])[1]"
+        return f"coalesce(TRY([{sql}]), [{default}])[1]"
 
 
 def _may_fail(source: DataType, kind: str) -> bool:
-    narrows = kind in ("int", "bigint") and source.is_numeric and source.name not in (kind, "int")
+    narrows = (
+        kind in ("int", "int32", "bigint")
+        and source.is_numeric
+        and source.name not in (kind, "int")
+    )
     return source == STRING or narrows
 
 

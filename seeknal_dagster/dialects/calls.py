@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 OnError = Literal["fail", "return_null", "use_default"]
 
-_JSON_TYPES = {"int": "integer", "bigint": "integer", "integer": "integer", "double": "number"}
+_JSON_TYPES = dict.fromkeys(["int", "int32", "bigint", "integer"], "integer") | {"double": "number"}
 _COLUMN_SCHEMA = {
     "type": "object",
     "properties": {"column": {"type": "string"}},

@@ -11,6 +11,7 @@ KINDS = {
     "same": "Values that Spark widens to one type",
     "number": "Any number. Text is read as a double",
     "integer": "A whole number of any width",
+    "int32": "An `int`. In SQL, a wider number must be cast",
     "type": "A type's name, such as `decimal(10,2)`",
     "name": "A field's name",
     "unit": "`YEAR`, `QUARTER`, `MONTH`, `WEEK`, `DAY`, `HOUR` and so on down to `MICROSECOND`",
@@ -42,8 +43,11 @@ each as a literal or as `{column: name}`. A bare `column: name` fills the first 
 | `return_null` | NULL |
 | `use_default` | `default`, in the type of the result |
 
-A NULL in a column is no error, so it never becomes the default. A fault in the step itself, such
-as a bad pattern or key length, always fails. On Spark, `expr` and `case_when` take no `on_error`.
+A NULL in a column is no error, so it never becomes the default. Text that cannot be read as the
+parameter's type is one. A fault in the step itself, such as a bad pattern, zone or key length,
+always fails. So do the errors that Spark has no way to avoid: one inside a lambda, a repeated key
+in `map_from_entries`, text compared with a number in `nullif`, and an overflow in rounding, `conv`
+or date arithmetic. On Spark, `expr` and `case_when` take no `on_error`.
 
 A parameter in square brackets is optional, and one with `...` takes a list. In an example, the
 input is written in Spark SQL and the result is cast to text. Examples marked *SQL only* are for

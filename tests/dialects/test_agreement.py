@@ -10,7 +10,7 @@ from tests.dialects.outcomes import on_duckdb, on_spark, read_cases
 
 pytestmark = pytest.mark.spark
 
-EXPRESSIONS = read_cases("expressions")
+EXPRESSIONS = read_cases("expressions") + read_cases("everyday")
 ENDS_IN_ORDER = re.compile(r"ORDER BY [^()]*(\([^()]*\)[^()]*)?$")
 
 
@@ -26,7 +26,7 @@ def test_expression_on_every_edge_row(expression, expected, edge_duck):
     assert on_duckdb(edge_duck, sql) == expected[expression]
 
 
-@pytest.mark.parametrize("query", read_cases("queries"))
+@pytest.mark.parametrize("query", read_cases("queries") + read_cases("reports"))
 def test_query(query, edge_spark, edge_duck):
     ordered = bool(ENDS_IN_ORDER.search(query))
     sql = translate_query(query, dialect="spark", session=edge_duck)

@@ -121,6 +121,30 @@ def test_schema_lists_each_function_with_its_parameters():
             [("a", 1)],
             ["a${x}1"],
         ),
+        (
+            {"function": "str_to_map", "on_error": "return_null"},
+            {"v": "string"},
+            [("a:1",), ("a:1,a:2",)],
+            [{"a": "1"}, None],
+        ),
+        (
+            {"function": "map_concat", "others": {"a": 2}, "on_error": "return_null"},
+            {"v": "map<string,int>"},
+            [({},), ({"a": 1},)],
+            [{"a": 2}, None],
+        ),
+        (
+            {"function": "encode", "charset": "us-ascii", "on_error": "return_null"},
+            {"v": "string"},
+            [("e",), ("é",)],
+            [b"e", None],
+        ),
+        (
+            {"function": "bit_get", "column": "at", **DEFAULT},
+            {"v": "int", "at": "int"},
+            [(2, 1), (2, 32)],
+            [1, -1],
+        ),
         ("count_if", {"v": "boolean"}, [(True,), (None,), (False,)], [1, 1, 1]),
     ],
 )
@@ -128,10 +152,14 @@ def test_results(entry, schema, rows, expected, session):
     assert results(entry, session, schema, rows) == expected
 
 
-def test_free_sql_is_in_the_dialect_of_the_node(duck):
-    entry = {"function": "expr", "expression": "nullif({input}::INT // 2, 0)", **DEFAULT}
+@pytest.mark.parametrize(
+    ("dialect", "sql"),
+    [("duckdb", "{input}::INT // 2"), ("spark", "int(year(date({input} || '000-01-01')) / 2000)")],
+)
+def test_free_sql_is_in_the_dialect_of_the_node(dialect, sql, duck):
+    entry = {"function": "expr", "expression": f"nullif({sql}, 0)", **DEFAULT}
     rows = [("9",), ("1",), ("x",), (None,)]
-    assert results(entry, duck, {"v": "string"}, rows, "duckdb") == [4, None, -1, None]
+    assert results(entry, duck, {"v": "string"}, rows, dialect) == [4, None, -1, None]
 
 
 @pytest.mark.parametrize(

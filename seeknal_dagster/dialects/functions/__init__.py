@@ -10,6 +10,7 @@ from seeknal_dagster.dialects.functions import (
     crypto,
     dates,
     encoding,
+    formatting,
     generators,
     hashing,
     higher_order,
@@ -20,6 +21,7 @@ from seeknal_dagster.dialects.functions import (
     string_extras,
     strings,
     timestamps,
+    urls,
     windows,
 )
 from seeknal_dagster.dialects.functions.definition import Category, Function
@@ -37,6 +39,8 @@ CATEGORIES: tuple[Category, ...] = tuple(
         numeric,
         encoding,
         string_extras,
+        formatting,
+        urls,
         hashing,
         crypto,
         json,

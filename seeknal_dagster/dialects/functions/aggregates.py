@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from seeknal_dagster.dialects.datatypes import BIGINT, DOUBLE, STRING, array_of, decimal
 from seeknal_dagster.dialects.functions.definition import Aggregation, Category
-from seeknal_dagster.dialects.semantics import decimals
+from seeknal_dagster.dialects.semantics import decimals, intervals
+from seeknal_dagster.dialects.semantics.arithmetic import calculate
 from seeknal_dagster.dialects.semantics.casts import cast
+from seeknal_dagster.dialects.semantics.coercion import as_number
 from seeknal_dagster.dialects.semantics.logic import sort_key
 from seeknal_dagster.dialects.semantics.values import (
     Refusal,
@@ -27,7 +29,15 @@ def _count(over: Aggregation, *values: Value) -> Value:
     return typed(over("count", *counted or ["*"]), BIGINT)
 
 
+def _is_duration(value: Value) -> bool:
+    type_ = value.type
+    return type_.name == "interval" and bool(type_.labels) and not intervals.counts_months(type_)
+
+
 def _sum(over: Aggregation, value: Value, lenient: bool = False) -> Value:
+    if _is_duration(value):
+        return intervals.of_microseconds(over("sum", f"epoch_us({value})"), value.type)
+    value = as_number(value)
     type_ = value.type
     if type_.is_floating:
         return typed(over("sum", cast(value, DOUBLE)), DOUBLE)
@@ -37,7 +47,7 @@ def _sum(over: Aggregation, value: Value, lenient: bool = False) -> Value:
     )
 
 
-category.add("sum(input: number)", "The sum.", ("sum(n)", "9"), _sum)
+category.add("sum(input: any)", "The sum of numbers, or of spans of time.", ("sum(n)", "9"), _sum)
 category.add(
     "try_sum(input: number)",
     "The sum, or NULL if it overflows.",
@@ -46,8 +56,16 @@ category.add(
 )
 
 
-@category.define("avg(input: number)", "The mean.", ("avg(n)", "3.0"), aliases="mean")
+@category.define(
+    "avg(input: any)",
+    "The mean of numbers, or of spans of time.",
+    ("avg(n)", "3.0"),
+    aliases="mean",
+)
 def _avg(over: Aggregation, value: Value) -> Value:
+    if _is_duration(value):
+        return calculate("/", _sum(over, value), typed(over("count", value), BIGINT))
+    value = as_number(value)
     if not value.type.is_decimal:
         return typed(over("avg", cast(value, DOUBLE)), DOUBLE)
     type_ = decimal(value.type.precision + 4, value.type.scale + 4)
@@ -146,6 +164,21 @@ _add_statistic("var_pop", "The population variance.", "4.667")
 
 _add_statistic("covar_samp", "The sample covariance.", "7.0", arity=2)
 _add_statistic("covar_pop", "The population covariance.", "4.667", arity=2)
+
+
+def _add_fit(name: str, part: str, result: str) -> None:
+    category.add(
+        f"{name}(y: double, x: double)",
+        f"The {part} of the least-squares line.",
+        (f"round({name}(2 * n + 1, n), 3)", result),
+        lambda over, y, x: typed(
+            f"if({over('regr_sxx', y, x)} = 0, NULL, {over(name, y, x)})", DOUBLE
+        ),
+    )
+
+
+_add_fit("regr_slope", "slope", "2.0")
+_add_fit("regr_intercept", "intercept", "1.0")
 
 
 def _add_moment(

@@ -5,7 +5,12 @@ from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.semantics import intervals
 from seeknal_dagster.dialects.semantics.casts import cast
 from seeknal_dagster.dialects.semantics.clock import wall_clock
-from seeknal_dagster.dialects.semantics.coercion import TypeMismatch, coerce, common_type
+from seeknal_dagster.dialects.semantics.coercion import (
+    TypeMismatch,
+    coerce,
+    common_type,
+    reject_mixed_text,
+)
 from seeknal_dagster.dialects.semantics.logic import sort_key
 from seeknal_dagster.dialects.semantics.to_text import joined
 from seeknal_dagster.dialects.semantics.values import (
@@ -13,6 +18,7 @@ from seeknal_dagster.dialects.semantics.values import (
     Value,
     each,
     fail,
+    let,
     listed,
     once,
     typed,
@@ -25,6 +31,7 @@ _NUMBERS = "array(3, 1, 3)"
 
 
 def _with_element(array: Value, element: Value) -> tuple[Value, Value]:
+    reject_mixed_text(array.type.element, element.type)
     type_ = common_type([array.type.element, element.type])
     return cast(array, array_of(type_)), cast(element, type_)
 
@@ -48,7 +55,9 @@ def lookup(collection: Value, key: Value, *, base: int, lenient: bool = False) -
     type_ = collection.type
     if type_.name == "map":
         key_type = common_type([type_.children[0], key.type])
-        if key_type != type_.children[0] and not (key_type.is_integer and key.type.is_integer):
+        if key_type != type_.children[0] and not (
+            key_type.is_integer and type_.children[0].is_integer
+        ):
             raise Refusal(f"Looking up {key.type} in {type_}")
         return typed(f"map_extract_value({collection}, {cast(key, key_type)})", type_.element)
     if type_.name != "array":
@@ -93,9 +102,10 @@ def _size(value: Value) -> Value:
     (_NUMBERS, 1, "true"),
     null_is_answer=True,
 )
-def _array_contains(array: Value, value: Value) -> Value:
+def array_contains(array: Value, value: Value) -> Value:
     array, value = _with_element(array, value)
-    return typed(f"list_contains({array}, {value}) OR ({_has_null(array)} AND NULL)", BOOLEAN)
+    found = f"list_contains({array}, {value}) OR ({_has_null(array)} AND NULL)"
+    return typed(unless_null(found, value), BOOLEAN)
 
 
 @category.define(
@@ -234,6 +244,29 @@ def _add_extension(name: str, end: str, template: str, result: str) -> None:
 _add_extension("array_append", "end", "{array} || [{value}]", "[1, 2]")
 _add_extension("array_prepend", "start", "[{value}] || {array}", "[2, 1]")
 
+
+@category.define(
+    "array_insert(input: array, position: int, value: any)",
+    "Inserts an element, from -1 at the end. NULLs fill any gap.",
+    ("array(1, 3)", 2, 2, "[1, 2, 3]"),
+    safe_when="{position} <> 0",
+)
+def _array_insert(array: Value, position: Value, value: Value) -> Value:
+    array, value = _with_element(array, value)
+
+    def after(kept: str) -> str:
+        before = f"list_resize({array}, greatest({kept}, 0))"
+        gap = f"list_resize([]::{array.type.duckdb}, greatest(-{kept}, 0))"
+        return f"{before} || [{value}] || {gap} || {array}[greatest({kept}, 0) + 1:]"
+
+    kept = (
+        f"CASE sign({position}) WHEN 1 THEN {position} - 1 "
+        f"WHEN -1 THEN len({array}) + {position} + 1 "
+        f"ELSE {fail('Positions count from 1')} END"
+    )
+    return typed(unless_null(let(kept, after), array, position), array.type)
+
+
 category.add(
     "array_union(input: same, other: same)",
     "The distinct elements of either array.",
@@ -324,6 +357,6 @@ def _sequence(start: Value, stop: Value, step: Value | None) -> Value:
     else:
         raise Refusal(f"A sequence of {type_}")
     is_endless = f"{start} <> {stop} AND {sign} <> if({start} < {stop}, 1, -1)"
-    return typed(
-        f"if({is_endless}, {fail('The step leads away from the stop')}, {series})", array_of(type_)
-    )
+    endless = fail("The step leads away from the stop")
+    sql = f"CASE WHEN {is_endless} THEN {endless} WHEN {sign} = 0 THEN [{start}] ELSE {series} END"
+    return typed(unless_null(sql, start, stop), array_of(type_))

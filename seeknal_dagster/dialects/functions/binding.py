@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from seeknal_dagster.dialects.datatypes import BINARY, INT, STRING, TIMESTAMP, VOID, parse_type
+from seeknal_dagster.dialects.datatypes import (
+    BIGINT,
+    BINARY,
+    INT,
+    STRING,
+    TIMESTAMP,
+    VOID,
+    parse_type,
+)
 from seeknal_dagster.dialects.functions.definition import Aggregation, Function, Parameter, fill
 from seeknal_dagster.dialects.semantics.casts import cast
 from seeknal_dagster.dialects.semantics.clock import from_wall_clock, wall_clock
@@ -83,8 +91,13 @@ def _as_kind(value: Value, kind: str) -> Value:
             return as_number(value)
         case "timestamp":
             return wall_clock(as_timestamp(value))
-        case "integer":
-            return value if value.type.is_integer else coerce(value, INT)
+        case "integer" | "int32":
+            if (value.type.is_numeric and not value.type.is_integer) or (kind, value.type) == (
+                "int32",
+                BIGINT,
+            ):
+                raise TypeMismatch(f"Expected int, but got {value.type}. Cast it.")
+            return value if kind == "integer" and value.type.is_integer else coerce(value, INT)
         case "array" | "map" | "struct":
             if value.type.name != kind:
                 raise TypeMismatch(f"Expected {kind}, but got {value.type}.")

@@ -2,7 +2,7 @@
 
 from seeknal_dagster.dialects.datatypes import VOID
 from seeknal_dagster.dialects.functions.definition import Category
-from seeknal_dagster.dialects.semantics.coercion import unify
+from seeknal_dagster.dialects.semantics.coercion import reject_mixed_text, unify
 from seeknal_dagster.dialects.semantics.logic import choose, compare
 from seeknal_dagster.dialects.semantics.values import (
     NULL,
@@ -127,13 +127,15 @@ category.add(
 
 
 def _add_extreme(name: str, word: str, result: str) -> None:
-    def extreme(*values: Value) -> Value:
+    def extreme(*given: Value) -> Value:
+        reject_mixed_text(*(value.type for value in given))
+        values = unify(*given)
         if values[0].type.children:
             raise Refusal(f"{name} of {values[0].type}")
         return typed(f"{name}({listed(values)})", values[0].type)
 
     category.add(
-        f"{name}(input: same, *values: same)",
+        f"{name}(input: any, *values: any)",
         f"The {word} value that is not NULL.",
         ("3", [7, None], result),
         extreme,
@@ -148,5 +150,12 @@ category.add(
     "Fails with the message.",
     ("if(1 > 0, 'fine', raise_error('no'))", "fine"),
     lambda message: Value(f"error(coalesce({message}, 'null'))", VOID),
+    sql_only=True,
+)
+category.add(
+    "assert_true(condition: boolean, message: string = 'The condition is not true')",
+    "NULL where the condition is true. Elsewhere it fails.",
+    ("assert_true(1 > 0)", None),
+    lambda test, message: Value(f"if({test}, NULL, error(coalesce({message}, 'null')))", VOID),
     sql_only=True,
 )

@@ -13,7 +13,8 @@ from seeknal_dagster.dialects.datatypes import (
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.semantics.casts import cast
 from seeknal_dagster.dialects.semantics.date_patterns import parse_time
-from seeknal_dagster.dialects.semantics.values import Refusal, Value, fail, text
+from seeknal_dagster.dialects.semantics.from_text import ascii_digits
+from seeknal_dagster.dialects.semantics.values import Refusal, Value, fail, let, text
 
 category = Category("Convert")
 
@@ -40,12 +41,15 @@ def _read_number(value: Value, format: Value, lenient: bool = False) -> Value:
         if position == 0 or "0" not in "".join(groups[:position])
     ]
     optional = "" if "0" in whole else "?"
-    shape = f"{sign and '[+-]?'}{re.escape(currency)}(?:{'|'.join(shapes)}){optional}" + (
-        fraction and rf"(?:\.\d{{0,{len(fraction)}}})?"
-    )
+    digits = f"(?:{'|'.join(shapes)}){optional}" + (fraction and rf"(?:\.\d{{0,{len(fraction)}}})?")
+    shape = text(rf"{sign and '[+-]?'}{re.escape(currency)}\s*{digits}\s*")
     type_ = decimal(len("".join(groups) + fraction), len(fraction))
-    number = f"TRY_CAST(translate({value}, '$, ', '') AS {type_.duckdb})"
-    sql = f"CASE WHEN regexp_full_match({value}, {text(shape)}) THEN {number} END"
+
+    def read(written: str) -> str:
+        number = rf"TRY_CAST(regexp_replace({written}, '[$,\s]', '', 'g') AS {type_.duckdb})"
+        return f"CASE WHEN regexp_full_match({written}, {shape}) THEN {number} END"
+
+    sql = let(f"if(strlen({value}) = length({value}), {value}, {ascii_digits(value)})", read)
     return Value(
         sql if lenient else f"coalesce({sql}, {fail(f'Not in the format {pattern}', value)})", type_
     )

@@ -70,14 +70,14 @@ category.add(
     "strftime({input}, '%b')",
 )
 category.add(
-    "date_add(input: date, days: int) -> date",
+    "date_add(input: date, days: int32) -> date",
     "The date that many days later.",
     (_DAY, 2, "2024-03-02"),
     "{input} + {days}",
     aliases="dateadd",
 )
 category.add(
-    "date_sub(input: date, days: int) -> date",
+    "date_sub(input: date, days: int32) -> date",
     "The date that many days earlier.",
     (_DAY, 29, "2024-01-31"),
     "{input} - {days}",

@@ -4,30 +4,37 @@ import string
 from itertools import takewhile
 
 from seeknal_dagster.dialects.datatypes import BIGINT, BINARY, INT, STRING
-from seeknal_dagster.dialects.functions.definition import Category
+from seeknal_dagster.dialects.functions.definition import Category, fill
 from seeknal_dagster.dialects.semantics.coercion import coerce
+from seeknal_dagster.dialects.semantics.logic import choose, compare
 from seeknal_dagster.dialects.semantics.python_functions import python_function
-from seeknal_dagster.dialects.semantics.values import Refusal, Value, text, typed
+from seeknal_dagster.dialects.semantics.values import NULL, Refusal, Value, fail, text, typed
 from seeknal_dagster.errors import BuildError
 
 category = Category("Type / Encoding")
 
 _DIGITS = string.digits + string.ascii_uppercase
 _WORD = 2**64
+_CHARSETS = ("utf-8", "utf-16", "utf-16be", "utf-16le", "iso-8859-1", "us-ascii")
+_UNHEX = "CASE WHEN regexp_full_match({input}, '[0-9a-fA-F]*') THEN unhex({input}) END"
+
+
+def _hex(value: Value) -> Value:
+    kind = BIGINT if value.type.is_numeric else BINARY if value.type == BINARY else STRING
+    return typed(f"hex({coerce(value, kind)})", STRING)
+
 
 category.add(
     "hex(input: any)",
     "A number, or the bytes of a text, in hexadecimal.",
     ("255", "FF"),
-    lambda value: typed(
-        f"hex({coerce(value, BIGINT) if value.type.is_numeric else value})", STRING
-    ),
+    _hex,
 )
 category.add(
     "unhex(input: string) -> binary",
     "The bytes that hexadecimal text stands for, or NULL.",
     ("'4869'", "Hi"),
-    "CASE WHEN regexp_full_match({input}, '[0-9a-fA-F]*') THEN unhex({input}) END",
+    _UNHEX,
 )
 category.add("bin(input: bigint) -> string", "The number in binary.", ("5", "101"), "bin({input})")
 
@@ -62,30 +69,71 @@ category.add(
 )
 
 
-def _require_utf8(charset: Value) -> None:
-    if str(charset.constant).lower() != "utf-8":
+def _charset(charset: Value) -> str:
+    name = str(charset.constant).lower()
+    if name not in _CHARSETS:
         raise Refusal(f"The character set {charset}")
+    return name
+
+
+@python_function(STRING, STRING, returns=BINARY)
+def _encoded(value: str, charset: str) -> bytes:
+    # Java's UTF-16 is big-endian, with a mark.
+    return (
+        (value and "\ufeff" + value).encode("utf-16be")
+        if charset == "utf-16"
+        else value.encode(charset)
+    )
 
 
 @category.define(
     "encode(input: string, charset: string)",
-    "The text's bytes. Only `UTF-8`.",
+    "The text's bytes in `UTF-8`, `UTF-16`, `UTF-16BE`, `UTF-16LE`, `ISO-8859-1` or `US-ASCII`.",
     ("'Hi'", "UTF-8", "Hi"),
+    safe_when=r"{input} NOT RLIKE "
+    r"decode(upper({charset}), 'US-ASCII', '[^\\x00-\\x7f]', 'ISO-8859-1', '[^\\x00-\\xff]', 'a^')",
 )
 def _encode(value: Value, charset: Value) -> Value:
-    _require_utf8(charset)
-    return typed(f"encode({value})", BINARY)
+    name = _charset(charset)
+    return typed(f"encode({value})", BINARY) if name == "utf-8" else _encoded(value, text(name))
+
+
+@python_function(BINARY, STRING, returns=STRING)
+def _decoded(value: bytes, charset: str) -> str:
+    is_unmarked = charset == "utf-16" and value[:2] not in (b"\xfe\xff", b"\xff\xfe")
+    return value.decode("utf-16be" if is_unmarked else charset)
 
 
 @category.define(
-    "decode(input: binary, charset: string)",
-    "The text that the bytes hold. Only `UTF-8`.",
+    "decode(input: any, charset: any, *choices: any?)",
+    "Undoes `encode`. In SQL, `decode(x, a, 'A', b, 'B', 'other')` also chooses by value.",
     ("X'4869'", "UTF-8", "Hi"),
-    safe_when="is_valid_utf8({input})",
+    safe_when="upper({charset}) <> 'UTF-8' OR is_valid_utf8({input})",
 )
-def _decode(value: Value, charset: Value) -> Value:
-    _require_utf8(charset)
-    return coerce(value, STRING)
+def _decode(value: Value, second: Value, *rest: Value) -> Value:
+    if rest:
+        cases = [second, *rest, *[NULL] * (len(rest) % 2)]
+        tests = [compare("IS NOT DISTINCT FROM", value, case) for case in cases[:-1:2]]
+        return choose(tests, [*cases[1::2], cases[-1]])
+    name = _charset(second)
+    return coerce(value, STRING) if name == "utf-8" else _decoded(coerce(value, BINARY), text(name))
+
+
+@category.define(
+    "to_binary(input: string, format: string = 'hex')",
+    "The bytes that text in `hex` or `utf-8` stands for.",
+    ("'4869'", "Hi"),
+    safe_when="lower({format}) <> 'hex' OR unhex({input}) IS NOT NULL",
+)
+def _to_binary(value: Value, format: Value) -> Value:
+    name = str(format.constant).lower()
+    if name in ("utf-8", "utf8"):
+        return typed(f"encode({value})", BINARY)
+    if name != "hex":
+        raise Refusal(f"to_binary from {format}")
+    return typed(
+        f"coalesce({fill(_UNHEX, {'input': value})}, {fail('Not hexadecimal', value)})", BINARY
+    )
 
 
 category.add(

@@ -3,7 +3,7 @@
 from seeknal_dagster.dialects.datatypes import BOOLEAN, INT, array_of, map_of
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.semantics.casts import cast
-from seeknal_dagster.dialects.semantics.coercion import coerce
+from seeknal_dagster.dialects.semantics.coercion import coerce, unify
 from seeknal_dagster.dialects.semantics.values import (
     Lambda,
     Value,
@@ -126,6 +126,25 @@ def _map_filter(mapping: Value, function: Lambda) -> Value:
     entries = map_entries(mapping)
     tests = each(entries, lambda entry: typed(f"{_on_entry(function, entry)} IS TRUE", BOOLEAN))
     return typed(f"map_from_entries(list_where({entries}, {tests}))", mapping.type)
+
+
+@category.define(
+    "map_zip_with(input: map, other: map, lambda: lambda)",
+    "Applies the lambda to each key of either map, and its two values.",
+    (_PRICES, {"b": 10}, "(k, a, b) -> a + b", "{a -> null, b -> 12}"),
+)
+def _map_zip_with(left: Value, right: Value, function: Lambda) -> Value:
+    ours, theirs = unify(map_keys(left), map_keys(right))
+    keys = Value(
+        f"({ours} || list_filter({theirs}, lambda _k: NOT list_contains({ours}, _k)))", ours.type
+    )
+
+    def merged(key: Value) -> Value:
+        values = (typed(f"map_extract_value({m}, {key})", m.type.element) for m in (left, right))
+        return _applied(function, key, *values)
+
+    values = each(keys, merged)
+    return typed(f"map({keys}, {values})", map_of(keys.type.element, values.type.element))
 
 
 def _add_map_transform(part: str, example: tuple[str, str, str]) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import UTC, datetime
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
@@ -17,8 +18,9 @@ from seeknal_dagster.dialects.datatypes import (
 )
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.semantics.clock import wall_clock
+from seeknal_dagster.dialects.semantics.coercion import TypeMismatch
 from seeknal_dagster.dialects.semantics.python_functions import python_function
-from seeknal_dagster.dialects.semantics.to_text import joined, to_text
+from seeknal_dagster.dialects.semantics.to_text import java_text, joined, to_text
 from seeknal_dagster.dialects.semantics.values import (
     Refusal,
     Value,
@@ -39,6 +41,8 @@ category = Category("JSON")
 _STEP = re.compile(r"\.([^.\[*][^.\[]*)|\['([^'?]+)'\]|\[(\d+|\*)\]")
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'((?:[^'\\]|\\.)*)'""", re.DOTALL)
 _MALFORMED = object()
+# What DuckDB writes otherwise than Spark: null, far-out numbers, and emoji inside an object.
+_RESPELLED = r"^null$|\d{8}\.|0\.000|\de-?\d|[^\x00-\x{ffff}]"
 
 
 class _Object(list[tuple[str, Any]]):
@@ -83,11 +87,23 @@ def _write(node: Any) -> str:
     if isinstance(node, list):
         return "[" + ",".join(map(_write, node)) + "]"
     if not isinstance(node, Decimal):
-        return json.dumps(node, ensure_ascii=False)
+        written = json.dumps(node, ensure_ascii=False)
+        return re.sub(
+            r"\\(?:u....|.)", lambda escape: escape[0][:2] + escape[0][2:].upper(), written
+        )
     if not node or 1e-3 <= abs(float(node)) < 1e7:
         return repr(float(node))
     mantissa, exponent = f"{Decimal(repr(float(node))).normalize():E}".split("E")
     return f"{mantissa if '.' in mantissa else mantissa + '.0'}E{int(exponent)}"
+
+
+def _as_text(node: Any) -> str:
+    """A string as itself, and anything else as JSON, which escapes emoji and the like."""
+
+    def escaped(character: re.Match[str]) -> str:
+        return json.dumps(character[0])[1:-1].upper().replace("U", "u")
+
+    return node if isinstance(node, str) else re.sub("[^\0-\uffff]", escaped, _write(node))
 
 
 def _steps(path: str) -> list[str | int | None] | None:
@@ -127,7 +143,7 @@ def _json_at(document: str, path: str) -> str | None:
         after_position = any(isinstance(step, int) for step in steps[: steps.index(None)][-1:])
         is_list = len(found) > 1 or after_position
         return _write(found if is_list else found[0])
-    return found[0] if isinstance(found[0], str) else _write(found[0])
+    return _as_text(found[0])
 
 
 @category.define(
@@ -142,11 +158,11 @@ def get_json_object(document: Value, path: Value) -> Value:
     if not steps or None in steps or any('"' in str(step) for step in steps):
         return python
     native = text("$" + "".join(f'."{s}"' if isinstance(s, str) else f"[{s}]" for s in steps))
-    # DuckDB spells very large and small numbers otherwise, and takes a trailing comma or NaN.
+    # DuckDB takes a trailing comma and NaN, and Spark does not.
     unusual = text(r",\s*[}\]]|(?i)[:,\[]\s*-?(?:nan|inf)")
 
     def chosen(found: str) -> str:
-        is_plain = rf"NOT regexp_matches({found}, '^null$|\d{{8}}\.|0\.000|\de-?\d')"
+        is_plain = f"ascii({found}) = 34 OR NOT regexp_matches({found}, {text(_RESPELLED)})"
         return f"if({found} IS NULL OR {is_plain}, {found} ->> '$', {python})"
 
     quick = let(f"json_extract({document}, {native})", chosen)
@@ -185,7 +201,7 @@ def _conform(node: Any, type_: DataType) -> Any:
     if node is None:
         return None
     if type_ == STRING:
-        return node if isinstance(node, str) else _write(node)
+        return _as_text(node)
     if type_.name == "struct" and isinstance(node, _Object):
         members = dict(node)
         return {
@@ -208,6 +224,8 @@ def _conform(node: Any, type_: DataType) -> Any:
         return str(node)
     if type_.is_floating and node in ("NaN", "Infinity", "-Infinity"):
         return node
+    if type_.name == "timestamp" and type(node) is int and abs(node) < 10**11:
+        return str(datetime.fromtimestamp(node, UTC))
     if (type_.is_temporal or type_.is_decimal) and isinstance(node, str):
         return node.replace(",", "")
     raise ValueError(type_)
@@ -288,13 +306,19 @@ def _json_form(value: Value) -> str:
     if type_.name == "binary":
         return f"to_json(to_base64({value}))"
     if type_.is_numeric or type_.name == "boolean" or type_ == VOID:
-        return to_text(value).sql
+        return java_text(value)
     raise Refusal(f"to_json of {type_}")
+
+
+def _to_json(value: Value) -> Value:
+    if not value.type.children:
+        raise TypeMismatch(f"Expected a struct, map or array, but got {value.type}.")
+    return _json_text(value)
 
 
 category.add(
     "to_json(input: any)",
     "Writes a struct, map or array as JSON. NULL fields are left out.",
     ("named_struct('a', 1, 'b', array('x'))", '{"a":1,"b":["x"]}'),
-    _json_text,
+    _to_json,
 )

@@ -1,6 +1,7 @@
 """Structs and maps."""
 
 from seeknal_dagster.dialects.datatypes import STRING, VOID, array_of, map_of
+from seeknal_dagster.dialects.functions.arrays import array_contains
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.functions.regex import split
 from seeknal_dagster.dialects.semantics.coercion import TypeMismatch, unify
@@ -23,6 +24,11 @@ category = Category("Struct / Map")
 
 _PRICES = "map('a', 1, 'b', 2)"
 
+
+def _are_distinct(keys: str) -> str:
+    return f"size({keys}) = size(array_distinct(array_compact({keys})))"
+
+
 category.add(
     "get_field(input: struct, field: name)",
     "One field of a struct.",
@@ -39,10 +45,10 @@ category.add(
     map_entries,
 )
 category.add(
-    "map_contains_key(input: map, key: any) -> boolean",
+    "map_contains_key(input: map, key: any)",
     "Whether the map has the key.",
     (_PRICES, "b", "true"),
-    "list_contains(map_keys({input}), {key})",
+    lambda mapping, key: array_contains(map_keys(mapping), key),
 )
 
 
@@ -50,7 +56,7 @@ category.add(
     "map_from_arrays(input: array, values: array)",
     "A map of these keys to those values. A repeated key is an error.",
     ("array('a')", [1], "{a -> 1}"),
-    safe_when="size({input}) = size({values}) AND {input} = array_distinct(array_compact({input}))",
+    safe_when="size({input}) = size({values}) AND " + _are_distinct("{input}"),
 )
 def _map_from_arrays(keys: Value, values: Value) -> Value:
     return typed(f"map({keys}, {values})", map_of(keys.type.element, values.type.element))
@@ -69,9 +75,10 @@ def _map_from_entries(entries: Value) -> Value:
 
 
 @category.define(
-    "map_concat(input: same, *others: same?)",
+    "map_concat(input: same, *others: same)",
     "Joins maps. A repeated key is an error.",
     (_PRICES, [{"c": 3}], "{a -> 1, b -> 2, c -> 3}"),
+    safe_when=_are_distinct("flatten(transform(array({input}, {others}), m -> map_keys(m)))"),
 )
 def _map_concat(*maps: Value) -> Value:
     entries = " || ".join(f"map_entries({mapping})" for mapping in maps)
@@ -82,6 +89,9 @@ def _map_concat(*maps: Value) -> Value:
     "str_to_map(input: string, pair_delimiter: string = ',', key_delimiter: string = ':')",
     "Splits text into a map. Both delimiters are patterns.",
     ("'a:1,b:2'", "{a -> 1, b -> 2}"),
+    safe_when=_are_distinct(
+        "transform(split({input}, {pair_delimiter}), p -> split(p, {key_delimiter}, 2)[0])"
+    ),
 )
 def _str_to_map(value: Value, between_pairs: Value, after_key: Value) -> Value:
     def from_pairs(pairs: Value) -> Value:

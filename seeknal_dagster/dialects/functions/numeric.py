@@ -11,7 +11,7 @@ from seeknal_dagster.dialects.datatypes import (
 from seeknal_dagster.dialects.functions.definition import VARIES, Category
 from seeknal_dagster.dialects.semantics.arithmetic import negate
 from seeknal_dagster.dialects.semantics.casts import cast
-from seeknal_dagster.dialects.semantics.coercion import as_decimal, unify
+from seeknal_dagster.dialects.semantics.coercion import as_decimal, as_exact, unify
 from seeknal_dagster.dialects.semantics.rounding import round_double, round_exact
 from seeknal_dagster.dialects.semantics.values import Refusal, Value, fail, once, typed
 
@@ -80,8 +80,7 @@ def _add_bound(name: str, direction: str, result: str, aliases: str = "") -> Non
         return typed(f"coalesce(TRY_CAST({name}({value}) AS BIGINT), {beyond})", BIGINT)
 
     def to_places(value: Value, scale: int) -> Value:
-        if value.type.is_floating:
-            value = cast(value, decimal(30, 15) if value.type == DOUBLE else decimal(14, 7))
+        value = as_exact(value)
         source = as_decimal(value.type)
         kept = max(min(source.scale, scale), 0)
         type_ = decimal(max(source.precision - source.scale + 1, 1 - scale) + kept, kept)
@@ -135,7 +134,8 @@ _add_real(
     "expm1",
     "`exp` minus 1, exact near 0.",
     ("0", "0.0"),
-    "if(abs({input}) < 1, 2 * exp({input} / 2) * sinh({input} / 2), exp({input}) - 1)",
+    "CASE WHEN abs({input}) < 1e-17 THEN {input} "
+    "WHEN abs({input}) < 1 THEN 2 * exp({input} / 2) * sinh({input} / 2) ELSE exp({input}) - 1 END",
 )
 _add_real(
     "ln", "The natural logarithm. NULL at or below 0.", ("1", "0.0"), _logarithm("ln({input})")
@@ -147,7 +147,8 @@ _add_real(
     "`ln` of 1 more, exact near 0.",
     ("0", "0.0"),
     _logarithm(
-        "if({input} < 1 AND {input} > -0.5, 2 * atanh({input} / (2 + {input})), ln(1 + {input}))",
+        "CASE WHEN abs({input}) < 1e-17 THEN {input} WHEN abs({input}) < 0.5 "
+        "THEN 2 * atanh({input} / (2 + {input})) ELSE ln(1 + {input}) END",
         -1,
     ),
 )
@@ -168,13 +169,15 @@ _add_real(
     "asinh",
     "The inverse hyperbolic sine.",
     ("0", "0.0"),
-    "if(isinf({input}), {input}, ln({input} + sqrt({input} * {input} + 1)))",
+    "if(abs({input}) > 1.34e154, sign({input}) * (ln(abs({input})) + ln(2)), "
+    "ln({input} + sqrt({input} * {input} + 1)))",
 )
 _add_real(
     "acosh",
     "The inverse hyperbolic cosine.",
     ("1", "0.0"),
-    "if({input} < 1, 'nan'::DOUBLE, ln({input} + sqrt({input} * {input} - 1)))",
+    "CASE WHEN {input} < 1 THEN 'nan'::DOUBLE WHEN {input} > 1.34e154 THEN ln({input}) + ln(2) "
+    "ELSE ln({input} + sqrt({input} * {input} - 1)) END",
 )
 _add_real("atanh", "The inverse hyperbolic tangent.", ("0", "0.0"))
 _add_real("degrees", "Radians as degrees.", ("pi()", "180.0"))
@@ -311,6 +314,8 @@ category.add(
     "The bit at a position, counted from 0 at the right.",
     ("4", 2, "1"),
     aliases="getbit",
+    safe_when="{position} >= 0 AND {position} < "
+    "decode(typeof({input}), 'tinyint', 8, 'smallint', 16, 'int', 32, 64)",
 )
 def _bit_get(value: Value, position: Value) -> Value:
     inside = f"{position} BETWEEN 0 AND {INTEGER_BITS[value.type.name] - 1} OR {value} IS NULL"

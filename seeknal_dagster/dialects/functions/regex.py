@@ -5,8 +5,10 @@ from collections.abc import Callable
 
 from seeknal_dagster.dialects.datatypes import BOOLEAN, INT, STRING, array_of
 from seeknal_dagster.dialects.functions.definition import Category
+from seeknal_dagster.dialects.functions.strings import lower
 from seeknal_dagster.dialects.semantics.java_regex import (
     find_all,
+    mend,
     python_regex,
     read_regex,
     read_replacement,
@@ -95,7 +97,7 @@ def _regexp_extract(value: Value, pattern: Value, group: Value) -> Value:
 
 @python_function(STRING, STRING, INT, returns=_TEXTS)
 def _all_matches(value: str, pattern: str, group: int) -> list[str]:
-    return [_group(match, group) for match in find_all(pattern, value)]
+    return [mend(_group(match, group)) for match in find_all(pattern, value)]
 
 
 @category.define(
@@ -121,10 +123,11 @@ def _replace_matches(value: str, pattern: str, replacement: str, start: int) -> 
     pieces, rest, end = [value[: start - 1]], value[start - 1 :], 0
     for match in find_all(pattern, rest):
         parts = read_replacement(replacement, read_regex(pattern))
+        rest = match.string
         pieces.append(rest[end : match.start()])
         pieces += [part if isinstance(part, str) else _group(match, part) for part in parts]
         end = match.end()
-    return "".join(pieces) + rest[end:]
+    return mend("".join(pieces) + rest[end:])
 
 
 @category.define(
@@ -193,9 +196,10 @@ def _split_at_matches(value: str, pattern: str, limit: int) -> list[str]:
         if len(pieces) == limit - 1:
             break
         if match.end() > 0:
+            value = match.string
             pieces.append(value[end : match.start()])
             end = match.end()
-    return [*pieces, value[end:]]
+    return list(map(mend, [*pieces, value[end:]]))
 
 
 @category.define(
@@ -219,12 +223,15 @@ def split(value: Value, pattern: Value, limit: Value) -> Value:
 def _add_like(name: str, meaning: str, example: tuple[str, str, str]) -> None:
     def like(value: Value, pattern: Value, escape: Value) -> Value:
         mark = escape.require_constant("An escape character")
-        if pattern.constant is not None and mark not in pattern.constant:
-            return condition(f"{value} {name.upper()} {pattern}")
+        is_plain = pattern.constant is not None and mark not in pattern.constant
+        if name == "ilike":
+            value, pattern = lower(value), lower(pattern)
+        if is_plain:
+            return condition(f"{value} LIKE {pattern}")
         valid = text(f"(?s)(?:[^{re.escape(mark)}]|{re.escape(mark)}[%_{re.escape(mark)}])*")
         bad_escape = fail("The escape character must precede %, _ or itself in", pattern)
         checked = f"if(regexp_full_match({pattern}, {valid}), {pattern}, {bad_escape})"
-        return condition(f"{value} {name.upper()} {checked} ESCAPE {escape}")
+        return condition(f"{value} LIKE {checked} ESCAPE {escape}")
 
     category.add(
         f"{name}(input: string, pattern: string, escape: string = '\\\\')", meaning, example, like

@@ -1,30 +1,23 @@
-"""Splitting, formatting, and Base64 and URL encoding."""
+"""Splitting, comparing and masking text, and Base64 and URL encoding."""
 
 import base64
 import re
-from decimal import ROUND_HALF_UP, Context, Decimal
-from itertools import count
 
-from seeknal_dagster.dialects.datatypes import BINARY, BOOLEAN, DOUBLE, INT, STRING
+from seeknal_dagster.dialects.datatypes import BINARY, STRING
 from seeknal_dagster.dialects.functions.definition import VARIES, Category
-from seeknal_dagster.dialects.semantics.casts import cast
 from seeknal_dagster.dialects.semantics.python_functions import python_function
 from seeknal_dagster.dialects.semantics.to_text import joined
 from seeknal_dagster.dialects.semantics.values import (
-    Refusal,
     Value,
-    boolean,
     fail,
     let,
     listed,
-    text,
     typed,
     unless_null,
 )
 
 category = Category("String Extras / Hashing")
 
-_CONVERSION = re.compile(r"%(?:(\d+)\$)?([-+0,]*)(\d*)(?:\.(\d+))?(.?)|[^%]+", re.DOTALL)
 _SOUNDEX = dict(zip("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "01230127022455012623017202", strict=True))
 
 
@@ -83,95 +76,6 @@ def _elt(index: Value, *values: Value) -> Value:
     return typed(
         f"if({inside}, [{listed(values)}][{index}], {fail('No such position', index)})", STRING
     )
-
-
-@python_function(STRING, INT, BOOLEAN, returns=STRING)
-def _fixed_point(number: str, places: int, grouped: bool) -> str:
-    value = Decimal(number)
-    if not value.is_finite():
-        return str(value)
-    rounded = Context(prec=400 + places, rounding=ROUND_HALF_UP).quantize(
-        value, Decimal(1).scaleb(-places)
-    )
-    return f"{rounded:{',' if grouped else ''}f}"
-
-
-@category.define(
-    "format_string(format: string, *values: any?)",
-    "Fills a Java format that has `%s`, `%d`, `%f` and `%x`, with widths and the flags `-0,+`.",
-    ("'item'", "%s %03d", [7], "item 007"),
-    aliases="printf",
-)
-def _format_string(format: Value, *values: Value) -> Value:
-    pieces, positions = ["''"], count()
-    for match in _CONVERSION.finditer(format.require_constant("A format")):
-        if match[5] is None or match[0] in ("%%", "%n"):
-            pieces.append(text({"%%": "%", "%n": "\n"}.get(match[0], match[0])).sql)
-            continue
-        position = int(match[1]) - 1 if match[1] else next(positions)
-        if position >= len(values):
-            raise Refusal(f"'{match[0]}' with no value for it")
-        pieces.append(_convert(values[position], match))
-    return typed(" || ".join(pieces), STRING)
-
-
-def _convert(value: Value, conversion: re.Match[str]) -> str:
-    _, flags, width, places, letter = conversion.groups("")
-    type_ = value.type
-    if letter == "s" and not (type_.is_temporal or type_.children or type_ == BINARY or places):
-        written = cast(value, STRING).sql
-    elif letter == "d" and type_.is_integer:
-        written = f"format('{{:{',' if ',' in flags else ''}d}}', {value})"
-    elif letter in ("x", "X") and type_.name in ("int", "bigint"):
-        written = f"hex({value})" if type_.name == "bigint" else f"right(hex({value}), 8)"
-        written = f"lower({written})" if letter == "x" else written
-    elif letter == "f" and type_.is_floating:
-        written = _fixed_point(
-            f"CAST({cast(value, DOUBLE)} AS VARCHAR)", places or 6, boolean("," in flags)
-        ).sql
-    else:
-        raise Refusal(f"'{conversion[0]}' of {type_} in a format")
-    if "+" in flags:
-        written = rf"regexp_replace({written}, '^([\dI])', '+\1')"
-
-    def padded(piece: str) -> str:
-        # Java counts a character beyond the first plane as two.
-        doubled = rf"len(regexp_extract_all({piece}, '[\x{{10000}}-\x{{10ffff}}]'))"
-        missing = f"{width} - length({piece}) - {doubled}"
-        spaces = f"repeat(' ', {missing})"
-        if "0" in flags:
-            zeros = rf"regexp_replace({piece}, '^[+-]?', '\0' || repeat('0', {missing}))"
-            return (
-                f"if(regexp_matches({piece}, '^-?Inf|^NaN$|^null$'), {spaces} || {piece}, {zeros})"
-            )
-        return f"{piece} || {spaces}" if "-" in flags else f"{spaces} || {piece}"
-
-    written = f"coalesce({written}, {text('null'[: int(places or 4)])})"
-    return let(written, padded) if width else written
-
-
-@python_function(STRING, INT, returns=STRING)
-def _group_digits(number: str, places: int) -> str:
-    return f"{Decimal(number):,.{places}f}"
-
-
-@category.define(
-    "format_number(input: number, scale: int)",
-    "Writes the number with thousands separators, rounding a half to even.",
-    ("1234567.891", 2, "1,234,567.89"),
-)
-def _format_number(value: Value, places: Value) -> Value:
-    written = _group_digits(f"CAST({value} AS VARCHAR)", places).sql
-    if value.type.is_floating:
-        # Short numbers round by their exact binary value, and long ones end in zeros.
-        wide = cast(value, DOUBLE)
-        short = f"format('{{:,.' || {places} || 'f}}', {wide})"
-        written = (
-            f"CASE WHEN isnan({wide}) THEN 'NaN' WHEN isinf({wide}) THEN if({wide} < 0, '-∞', '∞') "
-            f"WHEN abs({wide}) * pow(10, {places}) < 1e15 THEN {short} "
-            f"ELSE {_group_digits(f'CAST({wide} AS VARCHAR)', places)} END"
-        )
-    return typed(f"CASE WHEN {places} >= 0 THEN {written} END", STRING)
 
 
 category.add(
@@ -248,43 +152,12 @@ def _unbase64(value: Value) -> Value:
 
 
 category.add(
-    "url_encode(input: string) -> string",
-    "Encodes for a URL's query, with `+` for a space.",
-    ("'a b&c'", "a+b%26c"),
-    "replace(replace(replace(url_encode({input}), '%20', '+'), '%2A', '*'), '~', '%7E')",
-)
-
-
-@python_function(STRING, returns=STRING)
-def _unescape_url(value: str) -> str:
-    return re.sub(
-        "(?:%..)+",
-        lambda run: bytes.fromhex(run[0].replace("%", "")).decode(errors="replace"),
-        value,
-    )
-
-
-def _try_url_decode(value: Value) -> Value:
-    spaced = f"replace({value}, '+', ' ')"
-    is_valid = f"regexp_full_match({value}, '(?:[^%]|%[0-9a-fA-F]{{2}})*')"
-    is_ascii = f"NOT regexp_matches({value}, '%[^0-7]')"
-    decoded = f"if({is_ascii}, url_decode({spaced}), {_unescape_url(spaced)})"
-    return typed(f"CASE WHEN {is_valid} THEN {decoded} END", STRING)
-
-
-category.add(
-    "url_decode(input: string)",
-    "Undoes `url_encode`.",
-    ("'a+b%26c'", "a b&c"),
-    lambda value: typed(
-        f"coalesce({_try_url_decode(value)}, {fail('Not URL-encoded', value)})", STRING
-    ),
-    lenient="try_url_decode",
-)
-category.add(
-    "try_url_decode(input: string)",
-    "As `url_decode`, with NULL for a bad escape.",
-    ("'100%'", None),
-    _try_url_decode,
+    "luhn_check(input: string) -> boolean",
+    "Whether the digits pass the Luhn test, as card numbers do.",
+    ("'79927398713'", "true"),
+    "CASE WHEN regexp_full_match({input}, '[0-9]+') THEN list_sum(list_transform("
+    "string_split(reverse({input}), ''), "
+    "lambda _d, _i: if(_i % 2 = 1, _d, '0246813579'[_d::INTEGER + 1])::INTEGER)) % 10 = 0 "
+    "WHEN {input} IS NOT NULL THEN false END",
 )
 category.add("uuid() -> string", "A random UUID.", ("1", VARIES), "uuid()")

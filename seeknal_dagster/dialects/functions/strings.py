@@ -55,7 +55,7 @@ def _upper(value: Value) -> Value:
 
 
 @category.define("lower(input: string)", "Lower case.", ("'ÉCOLE'", "école"), aliases="lcase")
-def _lower(value: Value) -> Value:
+def lower(value: Value) -> Value:
     skipped = f"[{_CASE_IGNORABLE}]*"
     last_sigma = text(f"([{_CASED}]{skipped})Σ({skipped}(?:[^{_CASED}{_CASE_IGNORABLE}]|$))")
     marked = (

@@ -5,6 +5,7 @@ from seeknal_dagster.dialects.datatypes import (
     DATE,
     DOUBLE,
     INT,
+    INTERVAL,
     STRING,
     TIMESTAMP,
     TIMESTAMP_NTZ,
@@ -25,7 +26,15 @@ from seeknal_dagster.dialects.semantics.clock import (
 )
 from seeknal_dagster.dialects.semantics.coercion import as_timestamp, coerce
 from seeknal_dagster.dialects.semantics.date_patterns import format_time
-from seeknal_dagster.dialects.semantics.values import Refusal, Value, fail, let, once, typed
+from seeknal_dagster.dialects.semantics.values import (
+    Refusal,
+    Value,
+    fail,
+    let,
+    once,
+    typed,
+    unless_null,
+)
 
 category = Category("Date / Time")
 
@@ -127,6 +136,10 @@ def _months_between(end: Value, start: Value, rounds: Value) -> Value:
         f"WHEN {rounds} THEN floor({exact} * 1e8 + 0.5e0) / 1e8 ELSE {exact} END",
         DOUBLE,
     )
+
+
+def _in_known_zone(moved: str, moment: Value, zone: Value) -> str:
+    return f"coalesce({moved}, {unless_null(fail('Not a time zone', zone), moment)})"
 
 
 def _unit(unit: Value) -> str:
@@ -238,13 +251,13 @@ category.add(
     "from_utc_timestamp(input: timestamp, timezone: string)",
     "What clocks in the zone show at this UTC time.",
     (_NOON, "Asia/Jakarta", "2024-02-29 19:30:45.5"),
-    lambda moment, zone: from_wall_clock(utc_to_zone(moment, zone)),
+    lambda moment, zone: from_wall_clock(_in_known_zone(utc_to_zone(moment, zone), moment, zone)),
 )
 category.add(
     "to_utc_timestamp(input: timestamp, timezone: string)",
     "The UTC time at which clocks in the zone show this.",
     (_NOON, "Asia/Jakarta", "2024-02-29 05:30:45.5"),
-    lambda moment, zone: from_wall_clock(zone_to_utc(moment, zone)),
+    lambda moment, zone: from_wall_clock(_in_known_zone(zone_to_utc(moment, zone), moment, zone)),
 )
 category.add(
     "convert_timezone(from: string, to: string, input: timestamp)",
@@ -256,10 +269,14 @@ category.add(
 )
 
 
+def _microseconds(seconds: Value) -> str:
+    return f"CAST(CAST({cast(seconds, decimal(18, 6))} AS DECIMAL(38, 6)) * 1000000 AS BIGINT)"
+
+
 def _add_make_timestamp(name: str, meaning: str, lenient: bool = False) -> None:
     def make(*parts: Value) -> Value:
         year, month, day, hour, minute, second = parts
-        micros = f"CAST(CAST({cast(second, decimal(16, 6))} AS DECIMAL(38, 6)) * 1000000 AS BIGINT)"
+        micros = _microseconds(second)
         date = f"TRY_CAST(printf('%04d-%d-%d', {year}, {month}, {day}) AS DATE)"
         is_valid = (
             f"{hour} BETWEEN 0 AND 23 AND {minute} BETWEEN 0 AND 59 AND {second} BETWEEN 0 AND 60"
@@ -290,8 +307,7 @@ category.add(
     "An interval of days and time.",
     ("DATE '2024-02-29' + make_dt_interval(1, 2)", "2024-03-01 02:00:00"),
     lambda days, hours, minutes, seconds: intervals.of_microseconds(
-        f"(({days}::BIGINT * 24 + {hours}) * 60 + {minutes}) * 60000000 "
-        f"+ CAST({cast(seconds, decimal(18, 6))} AS DECIMAL(38, 6)) * 1000000"
+        f"(({days}::BIGINT * 24 + {hours}) * 60 + {minutes}) * 60000000 + {_microseconds(seconds)}"
     ),
     sql_only=True,
 )
@@ -302,3 +318,17 @@ category.add(
     lambda years, months: Value(f"to_months({years} * 12 + {months})", intervals.YEAR_TO_MONTH),
     sql_only=True,
 )
+
+
+@category.define(
+    "make_interval(years: int = 0, months: int = 0, weeks: int = 0, days: int = 0, "
+    "hours: int = 0, minutes: int = 0, seconds: number = 0)",
+    "An interval of months, days and time, to add to a date or a timestamp.",
+    ("DATE '2024-02-29' + make_interval(0, 1, 1)", "2024-04-05"),
+    sql_only=True,
+)
+def _make_interval(*amounts: Value) -> Value:
+    *whole, seconds = amounts
+    units = ("years", "months", "weeks", "days", "hours", "minutes")
+    spans = [f"to_{unit}({amount})" for unit, amount in zip(units, whole, strict=True)]
+    return Value(f"({' + '.join(spans)} + to_microseconds({_microseconds(seconds)}))", INTERVAL)

@@ -102,9 +102,9 @@ def _on_times(operator: str, left: Value, right: Value) -> Value:
         return Value(f"({left} {operator} {right})", common_type([a, b]))
     if b.name == "interval" and (a.is_temporal or a == STRING):
         return _shift(operator, left, right)
-    if a == DATE and (b == VOID or (b.is_integer and b != BIGINT)):
+    if a == DATE and b.is_integer and b != BIGINT:
         return Value(f"({left} {operator} {coerce(right, INT)})", DATE)
-    if operator == "-" and all(t.is_temporal or t in (STRING, VOID) for t in (a, b)):
+    if operator == "-" and all(t.is_temporal or t == STRING for t in (a, b)):
         left, right = unify(left, right)
         if left.type == DATE:
             return Value(f"to_days(CAST({left} - {right} AS INTEGER))", intervals.DAYS)
@@ -118,7 +118,12 @@ def _shift(operator: str, moment: Value, interval: Value) -> Value:
     type_ = moment.type
     if type_ == DATE and interval.type.labels[1:] in [("hour",), ("minute",), ("second",)]:
         type_ = TIMESTAMP
-    return from_wall_clock(f"{wall_clock(moment)} {operator} {interval}", type_)
+    moved = f"{wall_clock(moment)} {operator} {interval}"
+    if type_ == DATE and not interval.type.labels:
+        parts = (f"{part}({interval}) <> 0" for part in ("hour", "minute", "microsecond"))
+        has_time = " OR ".join(parts)
+        moved = f"if({has_time}, {fail('Cannot add hours or less to the date', moment)}, {moved})"
+    return from_wall_clock(moved, type_)
 
 
 def _scale_interval(operator: str, interval: Value, factor: Value) -> Value:
@@ -126,7 +131,9 @@ def _scale_interval(operator: str, interval: Value, factor: Value) -> Value:
     size = typed(intervals.count(interval, "month" if in_months else "microsecond"), BIGINT)
     if factor.type.name == "interval":
         raise _mismatch(operator, interval, factor)
-    scaled = f"round({calculate(operator, size, as_number(factor))})"
+    factor = as_number(factor)
+    exact = size if factor.type.is_floating else cast(size, decimal(19, 0))
+    scaled = f"round({calculate(operator, exact, factor)})"
     if in_months:
         return Value(f"to_months(CAST({scaled} AS INTEGER))", intervals.YEAR_TO_MONTH)
     return intervals.of_microseconds(scaled)

@@ -35,6 +35,7 @@ from seeknal_dagster.dialects.semantics.values import (
     unless_null,
 )
 
+_NAMED_TIME = r"(?i)\s*(epoch|now|today|tomorrow|yesterday)\b.*"
 _PLAIN_DATE = r"[1-9]\d{3}-\d\d-\d\d"
 _PLAIN_TIMESTAMP = _PLAIN_DATE + r"( ([01]\d|2[0-3]):\d\d:\d\d(\.\d{1,6})?)?"
 
@@ -48,6 +49,8 @@ def cast(value: Value, target: DataType, *, lenient: bool = False) -> Value:
         return replace(typed(value.sql, target), is_atom=value.is_atom)
     if target == STRING:
         return to_text(value)
+    if target.is_temporal and re.fullmatch(_NAMED_TIME, str(value.constant)):
+        raise Refusal(f"The {target} {value}")
     if _is_plain_literal(value, target):
         constant = value.constant if source.is_numeric and target.scale >= source.scale else None
         return Value(_native(value, target, lenient), target, constant, is_atom=True)

@@ -8,6 +8,7 @@ from seeknal_dagster.dialects.semantics.values import Value, let, text
 _OFFSET = r"(?:UTC|GMT|UT)?([+-])(\d\d?)(?::?(\d\d)(?::?(\d\d))?)?"
 
 
+_FIXED = {"EST": "-05:00", "MST": "-07:00", "HST": "-10:00"}
 _REGIONS = (
     "Africa|America|Antarctica|Arctic|Asia|Atlantic|Australia|Canada|Etc|Europe|Indian|Pacific|US"
 )
@@ -63,6 +64,8 @@ def zone_to_utc(moment: object, zone: Value) -> str:
 
 
 def _in_zone(moment: object, sign: str, zone: Value, named: str) -> str:
+    if zone.constant in _FIXED:
+        zone = text(_FIXED[zone.constant])
     if zone.constant is not None and not re.fullmatch(f"Z|{_OFFSET}", zone.constant):
         return named
 

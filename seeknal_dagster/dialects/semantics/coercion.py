@@ -42,6 +42,12 @@ def unify(*values: Value) -> list[Value]:
     return [cast(value, type_) for value in values]
 
 
+def reject_mixed_text(*types: DataType) -> None:
+    """For the functions that widen numbers and times, but do not read text as either."""
+    if STRING in types and (others := set(types) - {STRING, VOID}):
+        raise TypeMismatch(f"Got string and {min(map(str, others))}. Cast one of them.")
+
+
 def _wider(left: DataType, right: DataType) -> DataType:
     if VOID in (left, right) or left == right:
         return right if left == VOID else left
@@ -91,6 +97,13 @@ def coerce(value: Value, target: DataType) -> Value:
 
 def as_number(value: Value) -> Value:
     return value if value.type.is_numeric else coerce(value, DOUBLE)
+
+
+def as_exact(value: Value) -> Value:
+    """For a parameter that takes only decimals."""
+    if not value.type.is_floating:
+        return value
+    return cast(value, decimal(30, 15) if value.type == DOUBLE else decimal(14, 7))
 
 
 def as_timestamp(value: Value) -> Value:

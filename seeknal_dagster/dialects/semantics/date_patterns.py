@@ -1,7 +1,7 @@
 """Writing and reading times with Spark's patterns, such as `dd/MM/yyyy HH:mm`."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from seeknal_dagster.dialects.datatypes import STRING, TIMESTAMP_NTZ
 from seeknal_dagster.dialects.semantics.clock import has_plain_year, signed_year, zone_to_utc
@@ -36,7 +36,9 @@ _COMPUTED = {
     "Q": "quarter({})",
     "QQ": "'0' || quarter({})",
     "QQQ": "'Q' || quarter({})",
+    "QQQQ": "['1st', '2nd', '3rd', '4th'][quarter({})] || ' quarter'",
     "q": "quarter({})",
+    "F": "(day({}) - 1) % 7 + 1",
     "DD": "printf('%02d', dayofyear({}))",
     "k": "(hour({}) + 23) % 24 + 1",
     "kk": "printf('%02d', (hour({}) + 23) % 24 + 1)",
@@ -86,12 +88,20 @@ def parse_time(value: Value, pattern: str, *, lenient: bool, keep_zone: bool = T
     tokens = _tokens(pattern)
     letters = [token for token in tokens if token[0].isalpha() and token[0].isascii()]
     names = [token[0].translate(_SAME_FIELD) for token in letters]
-    if not letters or len(set(names)) < len(names) or {"D", "d"} <= set(names):
+    overlaps = len(set(names)) < len(names) or {"D", "d"} <= set(names) or {"H", "a"} <= set(names)
+    # Java splits the digits of `Mddyyyy` otherwise than a pattern does.
+    runs_together = any(
+        a.startswith(r"\d") and b.startswith(r"\d") and re.search("[?,]", a + b)
+        for a, b in pairwise(_READERS.get(token, "") for token in tokens)
+    )
+    if not letters or overlaps or runs_together:
         raise Refusal(f"Reading with the date pattern '{pattern}'")
     shape = text(f"(?i)^{''.join(_reader(token, pattern) for token in tokens)}$")
     if set(letters) <= _STRPTIME_READS and "yyyy" in letters and "[" not in tokens:
-        codes = "".join(_strftime_code(token, pattern) for token in tokens)
-        read = f"try_strptime({value}, {text(codes)})"
+        codes = "".join(_strftime_code(t.upper() if t[0] == "'" else t, pattern) for t in tokens)
+        # Spark reads a quoted letter, such as 'T', in either case.
+        quotes_letters = re.search("[A-Za-z]", re.sub("%-?.", "", codes))
+        read = f"try_strptime({f'upper({value})' if quotes_letters else value}, {text(codes)})"
     else:
         groups = [f"g{position}" for position in range(len(letters))]
         written = dict(zip(names, zip(letters, groups, strict=True), strict=True))

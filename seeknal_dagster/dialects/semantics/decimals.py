@@ -39,7 +39,7 @@ def calculate(
     if operator == "/":
         shift = result.scale - a.scale + b.scale
         gains = (max(shift, a.scale) + 1, max(-shift, b.scale) + 1)
-        native = _divide(left, right, shift, result.scale)
+        native = _divide(left, right, shift, result, cast)
     elif operator == "*":
         needed = a.precision + b.precision
         share = min(b.precision, max(MAX_PRECISION // 2, MAX_PRECISION - a.precision))
@@ -74,8 +74,30 @@ def _widened(value: Value, precision: int) -> str:
     return f"CAST({value} AS DECIMAL({MAX_PRECISION}, {value.type.scale}))"
 
 
-def _divide(left: Value, right: Value, shift: int, scale: int) -> str:
-    """In whole numbers, because DuckDB's `decimal_division` rounds a half to even."""
+def _divide(left: Value, right: Value, shift: int, result: DataType, cast: str) -> str:
+    """DuckDB's `decimal_division` is quick, but rounds a half to even.
+
+    The quotient can end in a half only if the divisor's digits are a multiple of 2^(shift + 1).
+    """
+    in_whole_numbers = _divide_whole_numbers(left, right, shift, result.scale)
+    whole = left.type.precision - left.type.scale + right.type.scale
+    if shift < 0 or whole + result.scale > MAX_PRECISION:
+        return in_whole_numbers
+    quick = f"decimal_division({left}, {right}, {result.scale})"
+    if 2 ** (shift + 1) >= 10**right.type.precision:
+        return quick
+    multiple = _literal(Decimal(2 ** (shift + 1)).scaleb(-right.type.scale, _EXACT), right.type)
+    return (
+        f"CASE WHEN {right} % {multiple} <> 0 THEN {cast}({quick} AS {result.duckdb}) "
+        f"ELSE {cast}({in_whole_numbers} AS {result.duckdb}) END"
+    )
+
+
+def _literal(number: Decimal, type_: DataType) -> str:
+    return f"CAST('{number:f}' AS {type_.duckdb})"
+
+
+def _divide_whole_numbers(left: Value, right: Value, shift: int, scale: int) -> str:
     is_narrow = max(left.type.precision + shift, right.type.precision - min(shift, 0)) < 18
     whole_type = "BIGINT" if is_narrow else "HUGEINT"
 
@@ -88,7 +110,7 @@ def _divide(left: Value, right: Value, shift: int, scale: int) -> str:
         return f"({doubled} + sign({doubled})) // 2"
 
     quotient = let(f"({unscaled(left, shift)} * 2) // ({unscaled(right, -shift)})", rounded)
-    unit = f"CAST('{Decimal(1).scaleb(-scale):f}' AS DECIMAL({max(scale, 1)}, {scale}))"
+    unit = _literal(Decimal(1).scaleb(-scale), decimal(max(scale, 1), scale))
     return f"CAST({quotient} AS DECIMAL({18 if is_narrow else 38}, 0)) * {unit}"
 
 

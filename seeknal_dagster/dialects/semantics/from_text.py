@@ -4,13 +4,14 @@ DuckDB's own casts accept more (`1.5` as an integer, `1_000`, `2024/01/05`) and 
 So a cheap test sends the usual spelling to DuckDB's cast, and a pattern settles the rest.
 """
 
+from functools import cache
+
 from seeknal_dagster.dialects.datatypes import MAX_PRECISION, STRING, TIMESTAMP, DataType
 from seeknal_dagster.dialects.semantics.clock import ZONE, from_wall_clock, zone_to_utc
 from seeknal_dagster.dialects.semantics.values import Refusal, Value, atom, let, text
 
 _BLANK = r"[\x00-\x20\x7f]*"
-_PLAIN_DECIMAL = r"[+-]?(?:\d+\.?\d*|\.\d+)"
-_DECIMAL = _PLAIN_DECIMAL + r"(?:[eE][+-]?\d+)?"
+_DECIMAL = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _DATE = r"\+?(-?\d{4,7})(?:-(\d\d?)(?:-(\d\d?)%s)?)?"
 _TIME = r"(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))? *([A-Za-z+-]\S*)?)?)?"
 _ISO_TIMESTAMP = r"\d{4}-\d\d-\d\d(?:[ T](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6})?)?"
@@ -36,7 +37,18 @@ def read_text(value: Value, target: DataType) -> str:
     raise Refusal(f"A cast from string to {target}")
 
 
-def _read_matching(value: Value, pattern: str, target: str, suffix: str = "") -> str:
+@cache
+def _other_digits() -> str:
+    return "".join(filter(str.isdecimal, map(chr, range(0x80, 0x10000))))
+
+
+def ascii_digits(value: Value) -> str:
+    """Java reads a decimal in the digits of any script."""
+    others = _other_digits()
+    return f"translate({value}, '{others}', repeat('0123456789', {len(others) // 10}))"
+
+
+def _read_matching(value: object, pattern: str, target: str, suffix: str = "") -> str:
     trimmed = f"regexp_extract({value}, '^{_BLANK}({pattern}){suffix}{_BLANK}$', 1)"
     return f"TRY_CAST({trimmed} AS {target})"
 
@@ -49,19 +61,29 @@ def _read_integer(value: Value, target: str) -> str:
     )
 
 
+def _looks_plain(value: Value, unwanted: str) -> str:
+    """It starts with a digit, a minus or a point, and has none of the unwanted characters."""
+    lacks = (f"NOT contains({value}, '{character}')" for character in unwanted)
+    return " AND ".join([f"{value} >= '-' AND {value} < 'A'", *lacks])
+
+
 def _read_decimal(value: Value, target: DataType) -> str:
     # DuckDB counts a mantissa's digits against the precision, before it applies the exponent.
     roomy = f"DECIMAL({MAX_PRECISION}, {target.scale})"
+    unusual = let(ascii_digits(value), lambda digits: _read_matching(digits, _DECIMAL, roomy))
     return (
-        f"CASE WHEN regexp_full_match({value}, '{_PLAIN_DECIMAL}') "
-        f"THEN TRY_CAST({value} AS {target.duckdb}) "
-        f"ELSE TRY_CAST({_read_matching(value, _DECIMAL, roomy)} AS {target.duckdb}) END"
+        f"coalesce(CASE WHEN {_looks_plain(value, '_eE')} "
+        f"THEN TRY_CAST({value} AS {target.duckdb}) END, TRY_CAST({unusual} AS {target.duckdb}))"
     )
 
 
 def _read_floating(value: Value, target: str) -> str:
-    usual = f"CASE WHEN NOT contains({value}, '_') THEN TRY_CAST({value} AS {target}) END"
-    return f"coalesce({usual}, {_read_matching(value, _DECIMAL, target, '[dDfF]?')})"
+    is_usual = f"{_looks_plain(value, '_')} AND {value} NOT LIKE '-n%'"
+    special = _read_matching(value, "[+-]?(?i:inf|infinity)|(?i:nan)|[+-]NaN", target)
+    return (
+        f"coalesce(CASE WHEN {is_usual} THEN TRY_CAST({value} AS {target}) END, "
+        f"{_read_matching(value, _DECIMAL, target, '[dDfF]?')}, {special})"
+    )
 
 
 def _read_date(value: Value) -> str:
@@ -86,7 +108,7 @@ def _read_timestamp(value: Value, target: DataType) -> str:
         day = _date_of(parts)
         if target == TIMESTAMP:
             day = f"CASE WHEN {parts}.y = '' AND {parts}.h <> '' THEN today() ELSE {day} END"
-        local = f"CASE WHEN {hour} < '24' THEN {day} + TRY_CAST({time} AS TIME) END"
+        local = f"CASE WHEN {hour} < '24' THEN TRY({day} + TRY_CAST({time} AS TIME)) END"
         zone = atom(f"{parts}.z", STRING)
 
         def zoned(moment: str) -> str:

@@ -80,11 +80,26 @@ def python_regex(source: str) -> re.Pattern[str]:
 
 
 def find_all(source: str, subject: str) -> Iterator[re.Match[str]]:
-    """As Java's matcher, which moves on by one character after an empty match."""
+    """As Java's matcher, which moves on by one UTF-16 unit after an empty match.
+
+    That can cut an emoji in two, so slice each match's own `string`, and `mend` the result.
+    """
     pattern, position = python_regex(source), 0
     while position <= len(subject) and (match := pattern.search(subject, position)):
         yield match
-        position = match.end() + (match.end() == match.start())
+        position = match.end()
+        if position == match.start():
+            if subject[position : position + 1] > "\uffff":
+                high, low = divmod(ord(subject[position]) - 0x10000, 0x400)
+                halves = chr(0xD800 + high) + chr(0xDC00 + low)
+                subject = subject[:position] + halves + subject[position + 1 :]
+            position += 1
+
+
+def mend(text: str) -> str:
+    """Join the halves of characters. As in Java, a half on its own becomes `?`."""
+    joined = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    return joined.encode(errors="replace").decode()
 
 
 def read_replacement(replacement: str, regex: JavaRegex) -> list[str | int]:
@@ -148,7 +163,9 @@ def _assertions(flavour: str, flags: str) -> dict[str, str]:
         spellings["^"] = f"(?:(?<![^{_LINE_ENDS}])(?!(?<=\\r)\\n)(?!\\Z))"
     if flavour == "outline":
         return spellings | {"\\b": "(?:)", "\\B": "(?:)", "^": "^"}
-    return spellings | {"\\b": "(?u:\\b)", "\\B": "(?u:\\B)"}
+    word = "(?u:[\\w\u0300-\u036f])"
+    edge = f"(?:(?<={word})(?!{word})|(?<!{word})(?={word}))"
+    return spellings | {"\\b": edge, "\\B": f"(?!{edge})"}
 
 
 def _escape(source: str, token: str, flavour: str, in_class: bool) -> str:

@@ -61,6 +61,28 @@ def _members(struct: Value, separator: str) -> Value:
     return Value("(" + f" || '{separator}' || ".join(members) + ")", STRING)
 
 
+def java_text(value: Value) -> str:
+    """As a cast, but Java's own text of a decimal below a millionth is like `1.20E-7`."""
+    scale = value.type.scale
+    if scale <= 6:
+        return to_text(value).sql
+
+    def scientific(digits: str) -> str:
+        number = f"if({value} < 0, '-', '') || {digits}[1] || rtrim('.' || {digits}[2:], '.')"
+        return f"{number} || 'E' || (length({digits}) - {scale + 1})"
+
+    digits = f"coalesce(nullif(ltrim(CAST({value} AS VARCHAR), '-0.'), ''), '0')"
+    return f"if(abs({value}) < 0.000001, {let(digits, scientific)}, {to_text(value)})"
+
+
+def java_digits(value: Value) -> str:
+    """A float or double as text with Java 17's digits, which below 2^63 can be more than needed."""
+    size, bits = f"abs({value})", 24 if value.type.name == "float" else 53
+    noise = f"trunc(greatest(floor(log2({size})) - {bits + 1}, 0) * log10(2))"
+    whole = f"CAST(round(CAST({value} AS HUGEINT), -CAST({noise} AS INTEGER)) AS VARCHAR)"
+    return f"if({size} >= {2**bits} AND {size} < {2**63}e0, {whole}, CAST({value} AS VARCHAR))"
+
+
 def _write_floating(value: Value) -> str:
     """Java's notation: plain from 0.001 up to ten million, and otherwise like `1.5E10`."""
 
@@ -77,10 +99,12 @@ def _write_floating(value: Value) -> str:
         )
         return f"{number} || 'E' || CAST({exponent} AS VARCHAR)"
 
-    magnitude = let(f"CAST(abs({value}) AS VARCHAR)", scientific)
+    size = f"abs({value})"
+    magnitude = let(f"ltrim({java_digits(value)}, '-')", scientific)
     return (
         f"CASE WHEN abs({value}) >= 1e-3 AND abs({value}) < 1e7 OR {value} = 0 "
         f"THEN CAST({value} AS VARCHAR) WHEN isnan({value}) THEN 'NaN' "
+        f"WHEN {size} = 5e-324 THEN if({value} < 0, '-4.9E-324', '4.9E-324') "
         f"ELSE if({value} < 0, '-', '') || if(isinf({value}), 'Infinity', {magnitude}) END"
     )
 

@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from seeknal_dagster.dialects.datatypes import BINARY, DOUBLE, MAX_PRECISION, decimal
 from seeknal_dagster.dialects.semantics import intervals
+from seeknal_dagster.dialects.semantics.java_regex import mend
 from seeknal_dagster.dialects.semantics.values import NULL, Value, atom, boolean, integer, text
 from seeknal_dagster.dialects.sparksql.parser import refusal, written
 
@@ -17,7 +18,8 @@ def read_literal(node: exp.Expr) -> Value | None:
         case exp.Boolean():
             return boolean(node.this)
         case exp.RawString() | exp.Literal(is_string=True):
-            return text(_joined_surrogates(node.this))
+            # Spark spells a character beyond the first plane as two `\u` escapes.
+            return text(mend(node.this))
         case exp.Concat() if all(isinstance(part, exp.Literal) for part in node.expressions):
             return text("".join(part.this for part in node.expressions))
         case exp.Literal():
@@ -32,11 +34,6 @@ def read_literal(node: exp.Expr) -> Value | None:
                 return intervals.literal(node.this.name, unit)
             return intervals.literal(f"{node.this.name} {unit}")
     return None
-
-
-def _joined_surrogates(characters: str) -> str:
-    """Spark spells a character beyond the first plane as two `\\u` escapes."""
-    return characters.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _number(node: exp.Expr, digits: str) -> Value:

@@ -19,6 +19,7 @@ SELECT bit_and(k), bit_or(y), bit_xor(l), mode(b) AS common FROM edge
 SELECT sum(k) FILTER (WHERE b) AS s, count(*) FILTER (WHERE i > 0) AS c, avg(m) FILTER (WHERE NOT b) AS a FROM edge
 SELECT listagg(t, '|') WITHIN GROUP (ORDER BY id DESC) AS joined, concat_ws(',', sort_array(collect_set(t))) AS other FROM edge
 SELECT round(100 * sum(CASE WHEN b THEN 1 ELSE 0 END) / count(*), 1) AS pct, upper(max(s)) AS top, CAST(sum(m) AS STRING) AS total FROM edge
+SELECT b, round(regr_slope(y, k), 9) AS s, round(regr_intercept(y, k), 9) AS c, regr_slope(y, 1) AS flat FROM edge GROUP BY b
 -- GROUP BY
 SELECT b, count(*) AS n FROM edge GROUP BY b HAVING n > 2
 SELECT b, sum(k) AS k FROM edge GROUP BY 1 HAVING sum(k) > 0 AND k > 1 ORDER BY k
