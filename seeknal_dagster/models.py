@@ -10,6 +10,7 @@ from pydantic import (
     ConfigDict,
     PlainSerializer,
     SerializationInfo,
+    model_validator,
 )
 
 T = TypeVar("T")
@@ -32,6 +33,17 @@ class OpenModel(StrictModel):
     """Configuration that Seeknal defines, in which real projects carry extra keys."""
 
     model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
+
+
+class Section(OpenModel):
+    """A mapping inside a node, in which a key with nothing after it means the same as no key."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return {key: item for key, item in value.items() if item is not None}
 
 
 class Substituted(str, ABC):

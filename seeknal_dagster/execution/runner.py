@@ -160,6 +160,7 @@ class Runner:
             warehouse=self.warehouse,
             engine=self.engine,
             resources=resources,
+            specs=self.bound.specs,
         )
 
     def _bring_up_to_date(
@@ -251,6 +252,7 @@ class Runner:
             artifacts=output.artifacts,
             attributes=output.attributes,
             memory=output.memory,
+            volatile=output.volatile,
             keeps_history=task.spec.keeps_history,
             checks=output.checks,
             metrics=redact_values(output.metrics, redactor),

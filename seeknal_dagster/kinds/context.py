@@ -22,6 +22,7 @@ from seeknal_dagster.warehouse.warehouse import Warehouse
 
 if TYPE_CHECKING:
     from seeknal_dagster.engines.duckdb import DuckDBEngine, DuckDBSession
+    from seeknal_dagster.kinds.spec import NodeSpec
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class BuildContext:
     engine: "DuckDBEngine"
     resources: ExitStack
     """Closed when the build ends."""
+    specs: Mapping[str, "NodeSpec"] = field(default_factory=dict)
+    """Every node's keys, of which a node may read those in its `definitions_used`."""
     sql: str | None = None
     """The SQL to show for this build, or for its failure."""
     private_database: bool = False

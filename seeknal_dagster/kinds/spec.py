@@ -1,7 +1,7 @@
 """What every kind of node is: typed options, a few facts that need no data, and a build."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -54,6 +54,8 @@ class Output:
     metrics: dict[str, int | float | str] = field(default_factory=dict)
     version: str | None = None
     """For a node without tables. By default it changes with the node's keys and inputs."""
+    volatile: str | None = None
+    """As in `Watch`, for a node that learns it only from its data."""
 
 
 class Target(ABC):
@@ -107,6 +109,10 @@ class NodeSpec(OpenModel):
     def watch(self, node: Node, project: Project) -> Watch:
         """Called on every plan, so it starts no engine. `Sql` fields are looked into anyway."""
         return Watch()
+
+    def definitions_used(self, node: Node, specs: Mapping[str, "NodeSpec"]) -> Iterable[str]:
+        """The ids of the nodes whose keys it reads with no edge, so that their edits rebuild it."""
+        return ()
 
     def code_files(self, node: Node, project: Project) -> tuple[Path, ...]:
         """The project's Python files that the node needs, which a run records."""

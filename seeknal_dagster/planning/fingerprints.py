@@ -59,6 +59,8 @@ def observe(task: Task, bound: BoundProject, digests: FileDigests) -> Observatio
         problem = redact(str(error))
 
     outside = {**files, **watch.code}
+    for node_id in task.spec.definitions_used(task.node, bound.specs):
+        outside[node_id] = _short(sorted(_fields(bound.tasks[node_id])[0].items()))
     if watch.clock:
         outside[THE_DATE] = _short([task.run.day, task.run.now.astimezone(UTC).date()])
     written = {

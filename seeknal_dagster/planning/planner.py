@@ -133,8 +133,8 @@ class Planner:
         reasons += failed
         if not self.warehouse.has_files(build):
             reasons.append("its data files are gone")
-        if seen.volatile and self.refresh:
-            reasons.append(seen.volatile)
+        if self.refresh and (volatile := seen.volatile or build.volatile):
+            reasons.append(volatile)
         return reasons
 
 

@@ -56,12 +56,15 @@ class BoundProject:
         return Redactor(stand_ins)
 
     @cached_property
+    def specs(self) -> dict[str, NodeSpec]:
+        return {id: task.spec for id, task in self.tasks.items()}
+
+    @cached_property
     def faults(self) -> tuple[Fault, ...]:
         """What makes the project invalid on any machine."""
-        specs = {id: task.spec for id, task in self.tasks.items()}
         faults = list(self.project.faults)
         for task in self.tasks.values():
-            faults += (*task.faults, *task.spec.faults(task.node, specs))
+            faults += (*task.faults, *task.spec.faults(task.node, self.specs))
             faults += self._unknown_side_tables(task.node)
         return tuple(faults)
 

@@ -72,6 +72,8 @@ class Build:
     sql: str | None = None
     parameters: dict[str, Any] | None = field(default_factory=dict)
     """The run parameters that it used; None when one of them was a secret."""
+    volatile: str | None = None
+    """Why it stands only until the next manual or scheduled run."""
 
     @property
     def table(self) -> Table | None:
