@@ -45,6 +45,9 @@ class CallWriter:
             return self._with_free_sql()
         if self.call.on_error == "fail":
             return self._on_engine(self._strict(self._arguments(lenient=False)))
+        return self._with_policy()
+
+    def _with_policy(self) -> str:
         arguments = self._arguments(lenient=True)
         # Each column that is cast on the way in can fail before the function sees it.
         readable = [
@@ -112,9 +115,8 @@ class CallWriter:
             f"SELECT {attempt} AS a, {value} AS b FROM (SELECT {nulls}) AS t"
         )
         target = column_type(result.type, self.session)
-        if self.session.rows(
-            f"SELECT {cast(value, own.type, target, self.session, lenient=True)} IS NULL"
-        )[0][0]:
+        tried = cast(value, own.type, target, self.session, lenient=True)
+        if self.session.rows(f"SELECT {tried} IS NULL") == [(True,)]:
             raise BuildError(
                 f"{self.call.function}: the default {self.call.default!r} is not a valid {target}."
             )
@@ -190,20 +192,21 @@ class CallWriter:
         )
 
     def _with_free_sql(self) -> str:
-        """The SQL is in the node's dialect, and so cannot go through Spark SQL."""
+        """The whole call is written in the node's dialect, as its free SQL is."""
         operand = (backticked if self.dialect == "spark" else self.session.identifier)(self.operand)
         arguments = self._arguments(lenient=False)
         for parameter in self.function.parameters[: len(arguments)]:
             sql = arguments[parameter.name]
             if parameter.kind == "sql":
-                sql = f"({sql.replace('{input}', operand)}\n)"
-            arguments[parameter.name] = translate_expression(
-                sql,
-                dialect=self.dialect if parameter.kind == "sql" else "spark",
-                session=self.session,
-                columns=self.columns,
-            )
-        sql = self._strict(arguments)
+                arguments[parameter.name] = f"({sql.replace('{input}', operand)}\n)"
+            elif self.dialect != "spark":
+                arguments[parameter.name] = self._on_engine(sql)
+        sql = translate_expression(
+            self._strict(arguments),
+            dialect=self.dialect,
+            session=self.session,
+            columns=self.columns,
+        )
         if self.call.on_error == "fail":
             return sql
         if self.session.dialect == "spark":

@@ -44,7 +44,7 @@ each as a literal or as `{column: name}`. A bare `column: name` fills the first 
 | `use_default` | `default`, in the type of the result |
 
 A NULL in a column is no error, so it never becomes the default. Text that cannot be read as the
-parameter's type is one. A fault in the step itself, such as a bad pattern, zone or key length,
+parameter's type is one. A fault in the step itself, such as a bad pattern or time zone,
 always fails. So do the errors that Spark has no way to avoid: one inside a lambda, a repeated key
 in `map_from_entries`, text compared with a number in `nullif`, and an overflow in rounding, `conv`
 or date arithmetic. On Spark, `expr` and `case_when` take no `on_error`.

@@ -145,6 +145,12 @@ def test_schema_lists_each_function_with_its_parameters():
             [(2, 1), (2, 32)],
             [1, -1],
         ),
+        (
+            {"function": "case_when", "condition": "{input} < 0", "then": 0.5},
+            {"v": "int"},
+            [(-1,), (2,)],
+            [0.5, 2],
+        ),
         ("count_if", {"v": "boolean"}, [(True,), (None,), (False,)], [1, 1, 1]),
     ],
 )

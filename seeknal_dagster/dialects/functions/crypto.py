@@ -57,19 +57,21 @@ def _decrypt(sealed: bytes, key: bytes, mode: str, padding: str, aad: bytes) -> 
     from cryptography.hazmat.primitives.ciphers.aead import AESGCM
     from cryptography.hazmat.primitives.padding import PKCS7
 
-    mode = _checked_mode(key, mode, padding, aad)
-    iv, body = sealed[: _IV_SIZES[mode]], sealed[_IV_SIZES[mode] :]
     try:
+        mode = _checked_mode(key, mode, padding, aad)
+        iv, body = sealed[: _IV_SIZES[mode]], sealed[_IV_SIZES[mode] :]
         if mode == "GCM":
             return AESGCM(key).decrypt(iv, body, aad)
         decryptor, unpadder = _block_cipher(key, iv).decryptor(), PKCS7(_BLOCK * 8).unpadder()
         return unpadder.update(decryptor.update(body) + decryptor.finalize()) + unpadder.finalize()
-    except (InvalidTag, ValueError):
+    except (BuildError, InvalidTag, ValueError):
         return None
 
 
 def _aes_decrypt(*arguments: Value) -> Value:
-    failure = unless_null(fail("AES decryption failed: the key or the data is wrong"), *arguments)
+    failure = unless_null(
+        fail("AES decryption failed: check the key, the mode and the data"), *arguments
+    )
     return typed(f"coalesce({_decrypt(*arguments)}, {failure})", BINARY)
 
 

@@ -412,6 +412,8 @@ aes_encrypt(s, 'short', 'ECB')
 aes_decrypt(aes_encrypt(s, '0123456789abcdef'), '0123456789abcdef')
 aes_decrypt(aes_encrypt(s, '0123456789abcdef'), '0123456789abcdeX')
 try_aes_decrypt(bin, '0123456789abcdef')
+try_aes_decrypt(bin, 'short')
+try_aes_decrypt(bin, '0123456789abcdef', 'CBC')
 -- Patterns
 s LIKE 'H%'
 s LIKE '%\_%'
