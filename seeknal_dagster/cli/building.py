@@ -38,12 +38,13 @@ def plan(
 ) -> None:
     """Show what `run` would build, and why."""
     from seeknal_dagster.execution.runs import open_planner
+    from seeknal_dagster.planning.plan import make_plan
 
     if environment and env and environment != env:
         raise UsageError("Name the environment once.")
     bound, scope, name = _prepare(context, environment or env)
     with open_planner(bound, name) as planner:
-        planned = planner.plan(scope.nodes, scope.forced)
+        planned = make_plan(planner, scope.nodes, scope.forced)
     if format == "json":
         print_json({"nodes": {id: {"reasons": reasons} for id, reasons in planned.items()}})
         return

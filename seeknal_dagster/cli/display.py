@@ -98,6 +98,7 @@ def _as_json(outcome: "Outcome") -> dict[str, Any]:
         "reasons": outcome.reasons or None,
         "checks": checks or None,
         "metrics": (outcome.build and outcome.build.metrics) or None,
+        "partitions": {at: each.status for at, each in outcome.partitions.items()} or None,
         "delivered": outcome.delivered or None,
     }
     return {key: value for key, value in fields.items() if value is not None}

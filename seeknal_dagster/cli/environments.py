@@ -110,13 +110,15 @@ def gc(
             if drop:
                 bound = options.load(path)
                 bound.check()
-                removed = State(database).heads().keys() - bound.tasks.keys()
+                state = State(database)
+                removed = state.visible_builds().keys() - bound.tasks.keys()
                 for node_id in options.listed(drop):
                     if node_id not in removed:
                         raise UsageError(
                             f"{node_id} is not a stored node that has left the project. To empty "
                             f"one that is in it, use `run --reset`.{did_you_mean(node_id, removed)}"
                         )
-                    State(database).forget(node_id)
+                    for slot in state.heads(node_id):
+                        state.forget(slot)
         collected = collect_garbage(warehouse)
     print(f"Removed {counted(collected.files, 'file')} ({collected.bytes / 1e6:,.1f} MB).")

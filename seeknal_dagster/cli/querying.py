@@ -28,13 +28,22 @@ _MISSING_TABLE = re.compile(r'Table with name "?([^"\s]+)"? does not exist')
 
 
 def query(
-    sql: Annotated[str, Argument(help="SQL in which a node is named <kind>.<name>.")],
+    sql: Annotated[str, Argument(help="SQL in which a node is named <kind>.<name>.")] = "",
+    metrics: Annotated[
+        list[str] | None, Option(help="Metrics or measures to compute, in place of SQL.")
+    ] = None,
+    dimensions: Annotated[
+        list[str] | None, Option(help="What to group them by, such as order_date__month.")
+    ] = None,
+    filter: Annotated[
+        list[str] | None, Option(help="An SQL condition on their dimensions or columns.")
+    ] = None,
     path: options.ProjectPath = options.HERE,
     format: Annotated[Literal["table", "csv", "json"], Option()] = "table",
     output: Annotated[Path | None, Option(help="A .parquet, .csv or .json file to write.")] = None,
     env: options.Environment = None,
 ) -> None:
-    """Run SQL over the built nodes."""
+    """Run SQL over the built nodes, or compute metrics from them."""
     from seeknal_dagster.connectors.exports import export
     from seeknal_dagster.execution.reading import open_reader
     from seeknal_dagster.warehouse.environments import environment_name, existing_environment
@@ -42,12 +51,23 @@ def query(
 
     if output and output.suffix.lower() not in _FORMAT_BY_SUFFIX:
         raise UsageError(f"--output must end in one of {', '.join(_FORMAT_BY_SUFFIX)}.")
+    request = None
+    if metrics and sql:
+        raise UsageError("Give SQL or --metrics, not both.")
+    if metrics:
+        from seeknal_dagster.execution.metric_requests import MetricRequest
+
+        names = options.listed(metrics), options.listed(dimensions)
+        request = MetricRequest(options.load(path, environment=env), *names, filter or ())
+    elif dimensions or filter:
+        raise UsageError("--dimensions and --filter need --metrics.")
     settings, folder = options.locate_warehouse(path)
     with open_warehouse(folder, create=False) as warehouse:
         state = existing_environment(warehouse.database, environment_name(env))
         try:
-            with open_reader(settings, warehouse, state, only_for=sql) as session:
-                result = _last_query(session, sql)
+            needed = request.table_names if request else sql
+            with open_reader(settings, warehouse, state, only_for=needed) as session:
+                result = request.sql(session) if request else _last_query(session, sql)
                 if output:
                     export(session, result, output, _FORMAT_BY_SUFFIX[output.suffix.lower()])
                     print(f"Wrote {output}.", file=sys.stderr)

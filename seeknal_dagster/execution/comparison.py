@@ -43,7 +43,7 @@ def compare(settings: Settings, warehouse: Warehouse, state: State) -> Iterator[
 
 
 def _tables(state: State) -> dict[str, Table]:
-    return {id: t for head in state.heads().values() for id, t in head.build.tables.items()}
+    return {id: t for build in state.visible_builds().values() for id, t in build.tables.items()}
 
 
 def _difference(

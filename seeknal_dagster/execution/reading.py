@@ -1,11 +1,13 @@
 """Reading built nodes with SQL."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 
+from seeknal_dagster.components.features import Group, entity_table
 from seeknal_dagster.engines.duckdb import DuckDBEngine, DuckDBSession
 from seeknal_dagster.project.settings import Settings
 from seeknal_dagster.sqltext import code_tokens
+from seeknal_dagster.warehouse.records import Build
 from seeknal_dagster.warehouse.state import State
 from seeknal_dagster.warehouse.tables import scan
 from seeknal_dagster.warehouse.warehouse import Warehouse
@@ -17,12 +19,13 @@ _ASKS_FOR_THE_CATALOG = {"show", "information_schema", "duckdb_views", "duckdb_c
 def open_reader(
     settings: Settings, warehouse: Warehouse, state: State, *, only_for: str | None = None
 ) -> Iterator[DuckDBSession]:
-    """A session in which each built table is a view, as it was at one moment.
+    """A session in which each built table and each `entity.<name>` is a view, as it was at one moment.
 
     With `only_for`, tables that this SQL does not mention are left out, which is quicker.
     """
     builds = [build for build in state.visible_builds().values() if warehouse.has_files(build)]
     queries = {id: scan(warehouse, t) for build in builds for id, t in build.tables.items()}
+    queries |= _entity_queries(builds, queries)
     words = {token.content.lower() for token in code_tokens(only_for or "")}
     wants_all = only_for is None or words & _ASKS_FOR_THE_CATALOG
     engine = DuckDBEngine(settings.timezone, settings.duckdb, warehouse.scratch_folder)
@@ -31,3 +34,14 @@ def open_reader(
             if wants_all or table_id.lower().partition(".")[2] in words:
                 session.create_node_view(table_id, query)
         yield session
+
+
+def _entity_queries(builds: Iterable[Build], queries: Mapping[str, str]) -> dict[str, str]:
+    groups: dict[str, list[Group]] = {}
+    for build in builds:
+        if build.table and (entity := build.attributes.get("entity")):
+            name, query = build.node_id.partition(".")[2], queries[build.node_id]
+            columns = [column.name for column in build.table.columns]
+            group = Group.stored(name, query, columns, build.attributes)
+            groups.setdefault(entity.lower(), []).append(group)
+    return {f"entity.{entity}": entity_table(members) for entity, members in groups.items()}

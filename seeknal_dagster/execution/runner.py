@@ -1,39 +1,34 @@
 """Building one node: read its inputs, run, check, publish, deliver."""
 
 import logging
-import os
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from seeknal_dagster.digests import digest
 from seeknal_dagster.engines.session import SAMPLE_ROWS
 from seeknal_dagster.errors import BuildError
-from seeknal_dagster.execution.outcome import Outcome
-from seeknal_dagster.execution.redaction import explain_failure, redact_check, redact_values
-from seeknal_dagster.kinds.context import BuildContext, Load
-from seeknal_dagster.kinds.spec import Output
-from seeknal_dagster.planning.fingerprints import THE_DATE
-from seeknal_dagster.planning.planner import REQUESTED, Assessment, Planner, target_key
+from seeknal_dagster.execution.delivery import deliver
+from seeknal_dagster.execution.outcome import FAILURES, Outcome, merged, unchanged
+from seeknal_dagster.execution.publishing import as_build, load_of
+from seeknal_dagster.execution.redaction import explain_failure, redact_check
+from seeknal_dagster.kinds.context import BuildContext
+from seeknal_dagster.planning.planner import REQUESTED, Assessment, Planner
 from seeknal_dagster.planning.tasks import Task
-from seeknal_dagster.project.secrets import is_secret_name
+from seeknal_dagster.project.partitions import Window
 from seeknal_dagster.results import Sample
+from seeknal_dagster.warehouse.combining import combine
 from seeknal_dagster.warehouse.database import WarehouseError
-from seeknal_dagster.warehouse.records import Build, Head, Table
+from seeknal_dagster.warehouse.records import Build, Head, Slot, Table
 from seeknal_dagster.warehouse.runs import RunLog
 from seeknal_dagster.warehouse.tables import scan
-from seeknal_dagster.warehouse.versions import with_versions
 
 if TYPE_CHECKING:
     from seeknal_dagster.engines.duckdb import DuckDBEngine
 
 LOG = logging.getLogger("seeknal_dagster")
-
-_FAILURES = (BuildError, WarehouseError, OSError)
 
 
 class Runner:
@@ -43,6 +38,7 @@ class Runner:
         self.planner = planner
         self.bound, self.warehouse, self.state = planner.bound, planner.warehouse, planner.state
         self.outcomes: dict[str, Outcome] = {}
+        self._parts: dict[str, dict[str, Outcome]] = {}
         self._deliver = deliver
         self._runs = RunLog(self.warehouse)
         self._engine: DuckDBEngine | None = None
@@ -72,81 +68,119 @@ class Runner:
             self._engine.close()
 
     def execute(
-        self, node_id: str, *, force: bool = False, reset: bool = False, log: logging.Logger = LOG
+        self,
+        node_id: str,
+        *,
+        force: bool = False,
+        reset: bool = False,
+        log: logging.Logger = LOG,
+        within: Window | None = None,
     ) -> Outcome:
-        """Bring a node up to date. The working folder must be the project's."""
+        """Bring a node up to date. The working folder must be the project's.
+
+        `within` narrows a partitioned node to the partitions in that time.
+        """
         started = time.perf_counter()
         task = self.bound.tasks[node_id]
-        found = {parent: self._input(parent) for parent in task.node.upstream}
-        inputs = {id: build for id, build in found.items() if isinstance(build, Build)}
-        if obstacles := [why for why in found.values() if isinstance(why, str)]:
-            outcome = Outcome(node_id, "blocked", error=" ".join(obstacles), is_final=True)
-        else:
-            outcome = self._execute(task, inputs, force, reset, log)
+        parts = {
+            part: self._execute_part(part, force, reset, log)
+            for part in self.bound.parts(node_id, within)
+        }
+        if task.spec.partitions:
+            self._forget_outside_partitions(task, reset)
+        stored = {} if task in parts else self._stored(node_id)
+        self._parts[node_id] = stored | {p.slot.partition: each for p, each in parts.items()}
+        outcome = parts[task] if task in parts else merged(task, parts, self._whole(node_id))
+        if self._deliver and outcome.succeeded:
+            outcome = self._delivered(task, outcome, force, log)
         if not outcome.succeeded:
-            self._record_failure(outcome, log)
-        self.outcomes[node_id] = replace(
-            outcome,
-            seconds=time.perf_counter() - started,
-            input_tables={id: t for build in inputs.values() for id, t in build.tables.items()},
-        )
+            self._note(task, outcome, log)
+        self.outcomes[node_id] = replace(outcome, seconds=time.perf_counter() - started)
         return self.outcomes[node_id]
 
-    def _execute(
-        self, task: Task, inputs: Mapping[str, Build], force: bool, reset: bool, log: logging.Logger
-    ) -> Outcome:
-        node_id = task.node.id
+    def _execute_part(self, task: Task, force: bool, reset: bool, log: logging.Logger) -> Outcome:
+        """An unpartitioned node, or one partition."""
+        inputs, obstacles = self._inputs(task)
+        if obstacles:
+            return Outcome(task.node.id, "blocked", error=" ".join(obstacles), is_final=True)
         states = {id: build.as_input for id, build in inputs.items()}
-
-        assessment = self.planner.assess(node_id, self.planner.observe(node_id), states)
-        head = assessment.head
-        is_settled = not (force or assessment.reasons or assessment.needs_pointer)
-        if is_settled and head and not self.planner.pending_targets(task, head.build):
-            return Outcome(node_id, "unchanged", head.build, checks=head.build.checks)
+        assessment = self.planner.assess(task, self.planner.observe(task), states)
+        tables = {id: table for build in inputs.values() for id, table in build.tables.items()}
+        if assessment.head and not (force or assessment.reasons or assessment.needs_pointer):
+            return replace(unchanged(assessment.head.build), input_tables=tables)
 
         context = None
         try:
-            with self.warehouse.writer_lock(self.state.environment, node_id), ExitStack() as stack:
+            with self._writing(task.slot) as resources:
                 # Another run may have built it while this one waited for the lock.
-                assessment = self.planner.assess(node_id, assessment.observation, states)
-                context = self._context(task, assessment, inputs, reset, log, stack)
+                seen = assessment.observation
+                seen = self.planner.observe(task) if seen.files_have_moved() else seen
+                assessment = self.planner.assess(task, seen, states)
+                if assessment.head is None and not reset:
+                    self._check_partitioning(task)
+                context = self._context(task, inputs, log, resources)
+                context.load = load_of(seen, inputs)
+                context.previous = None if reset or not assessment.head else assessment.head.build
                 outcome = self._bring_up_to_date(task, assessment, context, force)
-                return self._delivered(task, context, outcome, force)
-        except _FAILURES as error:
+        except FAILURES as error:
             message, sql = explain_failure(error, context, self.bound)
             reasons = tuple(assessment.reasons)
-            return Outcome(node_id, "failed", reasons=reasons, error=message, sql=sql)
+            outcome = Outcome(task.node.id, "failed", reasons=reasons, error=message, sql=sql)
+        if not outcome.succeeded:
+            self._note(task, outcome, log, is_build=True)
+        return replace(outcome, input_tables=tables)
 
-    def _input(self, node_id: str) -> Build | str:
-        """The build that this run reads for a node, or why there is none."""
-        if outcome := self.outcomes.get(node_id):
-            how = "failed" if outcome.status == "failed" else "is blocked"
-            return outcome.build if outcome.succeeded and outcome.build else f"{node_id} {how}."
-        if self.bound.tasks[node_id].spec.is_gate and (error := self.state.failure(node_id)):
-            return f"{node_id} failed when it last ran: {error}"
-        build = self.state.visible_build(node_id)
-        if build is None or not self.warehouse.has_files(build):
-            return f"{node_id} has not been built. Build it first."
-        return build
+    @contextmanager
+    def _writing(self, slot: Slot) -> Iterator[ExitStack]:
+        with self.warehouse.writer_lock(self.state.environment, slot), ExitStack() as resources:
+            yield resources
+
+    def _stored(self, node_id: str) -> dict[str, Outcome]:
+        return {part.partition: unchanged(part) for part in self.state.visible_parts(node_id)}
+
+    def _whole(self, node_id: str) -> Build | None:
+        parts = self._parts[node_id]
+        return combine([build for label in sorted(parts) if (build := parts[label].build)])
+
+    def _inputs(self, task: Task) -> tuple[dict[str, Build], list[str]]:
+        """The builds that a task reads, as this run left them, and why any cannot be read."""
+        inputs, obstacles = {}, []
+        for id in task.node.upstream:
+            ran = id in self._parts
+            parts = self.bound.parts_read(task, id, self._parts[id] if ran else self._stored(id))
+            build = combine([part.build for part in parts if part.build])
+            is_gate = not ran and self.bound.tasks[id].spec.is_gate
+            if stopped := next((part for part in parts if not part.succeeded), None):
+                obstacles.append(
+                    f"{id} {'failed' if stopped.status == 'failed' else 'is blocked'}."
+                )
+            elif is_gate and (error := self.state.failure(Slot(id))):
+                obstacles.append(f"{id} failed when it last ran: {error}")
+            elif build is None or not (ran or self.warehouse.has_files(build)):
+                obstacles.append(f"{id} has not been built. Build it first.")
+            else:
+                inputs[id] = build
+        return inputs, obstacles
+
+    def _forget_outside_partitions(self, task: Task, reset: bool) -> None:
+        for slot, head in self.state.heads(task.node.id).items():
+            is_outside = not self.bound.reads(task, task.node.id, slot.partition)
+            if is_outside and (reset or not head.build.keeps_history):
+                self.state.forget(slot)
+
+    def _delivered(self, task: Task, outcome: Outcome, force: bool, log: logging.Logger) -> Outcome:
+        build = outcome.build
+        # A table's target may append, so only a node that exists to deliver does so again.
+        repeat = force and build is not None and not build.tables
+        if build is None or not (repeat or self.planner.pending_targets(task, build)):
+            return outcome
+        with self._writing(Slot(task.node.id)) as resources:
+            context = self._context(task, self._inputs(task)[0], log, resources)
+            return deliver(self.planner, task, context, outcome, repeat=repeat)
 
     def _context(
-        self,
-        task: Task,
-        assessment: Assessment,
-        inputs: Mapping[str, Build],
-        reset: bool,
-        log: logging.Logger,
-        resources: ExitStack,
+        self, task: Task, inputs: Mapping[str, Build], log: logging.Logger, resources: ExitStack
     ) -> BuildContext:
-        seen = assessment.observation
-        data = [sorted(build.version for build in inputs.values() if build.tables)]
-        data.append(sorted(seen.files.values()))
-        varying = {**seen.fingerprint.substituted, **seen.fingerprint.outside}
-        parameters = {
-            name: value
-            for name, value in varying.items()
-            if name == THE_DATE or name.startswith(("parameter ", "environment variable "))
-        }
         return BuildContext(
             node=task.node,
             project=self.bound.project,
@@ -154,8 +188,7 @@ class Runner:
             environment=self.state.environment,
             dialect=task.dialect,
             inputs=inputs,
-            previous=None if reset or assessment.head is None else assessment.head.build,
-            load=Load(digest(data) if any(data) and not seen.volatile else None, parameters),
+            window=task.window,
             log=log,
             warehouse=self.warehouse,
             engine=self.engine,
@@ -170,7 +203,7 @@ class Runner:
         if head and not (force or assessment.reasons):
             if assessment.needs_pointer:
                 self.state.publish(head)
-            return Outcome(node_id, "unchanged", head.build, checks=head.build.checks)
+            return unchanged(head.build)
 
         started, kept = time.perf_counter(), []
         reasons = tuple(assessment.reasons or [REQUESTED])
@@ -180,8 +213,12 @@ class Runner:
             checks = tuple(redact_check(check, self.bound.redactor) for check in output.checks)
             if failed := [check.message for check in checks if check.verdict == "fail"]:
                 error = "\n".join(failed)
-                return Outcome(node_id, "failed", None, reasons, 0, checks, (), error, None, True)
-            build = self._as_build(task, assessment, context, replace(output, checks=checks))
+                return Outcome(
+                    node_id, "failed", reasons=reasons, checks=checks, error=error, is_final=True
+                )
+            build = as_build(
+                task, assessment, context, replace(output, checks=checks), self.bound.redactor
+            )
             build = replace(build, seconds=time.perf_counter() - started)
             self.warehouse.make_durable([f for f in context.new_files if f in build.files])
             kept = build.files  # From here on, only the state knows whether they are in use.
@@ -205,93 +242,35 @@ class Runner:
                 "dates, parameters and environment values when it wrote the manifest."
             )
         if previous and previous.keeps_history:
-            reset = f"To discard the history and start again, run with `--reset {node_id}`."
             if not task.spec.keeps_history:
-                raise BuildError(f"{node_id} holds history, but no longer keeps it. {reset}")
+                raise BuildError(
+                    f"{node_id} holds history, but no longer keeps it. {_how_to_reset(node_id)}"
+                )
             if not self.warehouse.has_files(previous):
-                raise BuildError(f"Files of {node_id}'s history are gone. Restore them. {reset}")
+                raise BuildError(
+                    f"Files of {node_id}'s history are gone. Restore them. {_how_to_reset(node_id)}"
+                )
 
-    def _as_build(
-        self, task: Task, assessment: Assessment, context: BuildContext, output: Output
-    ) -> Build:
-        seen, redactor = assessment.observation, self.bound.redactor
-        fingerprint = seen.fingerprint
-        if seen.files_have_moved():  # Then nobody knows which content was read.
-            unknown = dict.fromkeys(seen.files, "")
-            fingerprint = replace(fingerprint, outside=fingerprint.outside | unknown)
+    def _check_partitioning(self, task: Task) -> None:
+        node_id = task.node.id
+        for part in self.state.visible_parts(node_id):
+            if part.keeps_history and part.slot.scheme != task.slot.scheme:
+                raise BuildError(
+                    f"{node_id} holds history under other partitions. {_how_to_reset(node_id)}"
+                )
 
-        before = assessment.head.build if assessment.head else None
-        old = before.tables if before and self.warehouse.has_files(before) else {}
-        tables = {
-            id: with_versions(
-                context.session, self.warehouse, table, old.get(id), ordered=task.spec.has_row_order
-            )
-            for id, table in output.tables.items()
-        }
-        inputs = {id: build.as_input for id, build in context.inputs.items()}
-        if tables:
-            version = digest([[table.version for table in tables.values()], output.attributes])
-        else:
-            input_versions = sorted(state.version for state in inputs.values())
-            version = output.version or digest(
-                [sorted(fingerprint.fields.items()), fingerprint.outside, input_versions]
-            )
-        used = task.resolver.used_parameters
-        if THE_DATE in fingerprint.outside and "today" in task.run.values:
-            used = used | {"today": task.run.values["today"]}
-        return Build(
-            id=os.urandom(12).hex(),
-            node_id=task.node.id,
-            run_id=task.run.run_id,
-            built_at=datetime.now(UTC),
-            seconds=0,
-            version=version,
-            fingerprint=fingerprint,
-            inputs=inputs,
-            tables=tables,
-            artifacts=output.artifacts,
-            attributes=output.attributes,
-            memory=output.memory,
-            volatile=output.volatile,
-            keeps_history=task.spec.keeps_history,
-            checks=output.checks,
-            metrics=redact_values(output.metrics, redactor),
-            sql=context.sql and redactor.text(context.sql),
-            parameters=None if any(map(is_secret_name, used)) else used,
-        )
-
-    def _delivered(
-        self, task: Task, context: BuildContext, outcome: Outcome, force: bool
-    ) -> Outcome:
-        build = outcome.build
-        if build is None or not self._deliver:
-            return outcome
-        pending = self.planner.pending_targets(task, build)
-        # A table's target may append, so only a node that exists to deliver does so again.
-        repeat = force and not build.tables
-        delivered, errors = [], []
-        for target in task.spec.targets(self.state.environment) if repeat else pending:
-            name = self.bound.redactor.text(target.name)
-            try:
-                key = target_key(target, self.bound.project)
-                context.delivery_token = self.state.begin_delivery(task.node.id, key, build.version)
-                target.deliver(context, build)
-                self.state.record_delivery(task.node.id, key, build.version)
-                delivered.append(name)
-            except _FAILURES as error:
-                errors.append(f"Cannot write to {name}: {self.bound.redactor.error(str(error))}")
-        reasons = outcome.reasons or tuple(map(self.planner.delivery_reason, pending))
-        outcome = replace(outcome, reasons=reasons, delivered=tuple(delivered))
-        if errors:
-            return replace(outcome, status="failed", error="\n".join(errors))
-        return replace(outcome, status="built") if delivered and not build.tables else outcome
-
-    def _record_failure(self, outcome: Outcome, log: logging.Logger) -> None:
+    def _note(
+        self, task: Task, outcome: Outcome, log: logging.Logger, *, is_build: bool = False
+    ) -> None:
+        """After a failed delivery the build stands, so only the run remembers that."""
         try:
-            with self.state.database.transaction():
-                # After a failed delivery the build stands, and is only sent again.
-                if outcome.status == "failed" and outcome.build is None:
-                    self.state.record_failure(outcome.node_id, outcome.error or "")
-                self._runs.note(self.bound.run.run_id, outcome.node_id, outcome.status)
+            if is_build:
+                self.state.record_failure(task.slot, outcome.error or "")
+            else:
+                self._runs.note(self.bound.run.run_id, task.node.id, outcome.status)
         except WarehouseError as error:  # On a full disk, the first error is the one to report.
-            log.warning(f"The failure of {outcome.node_id} could not be recorded. {error}")
+            log.warning(f"The failure of {task.node.id} could not be recorded. {error}")
+
+
+def _how_to_reset(node_id: str) -> str:
+    return f"To discard the history and start again, run with `--reset {node_id}`."

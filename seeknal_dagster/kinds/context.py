@@ -14,6 +14,7 @@ from seeknal_dagster.engines.session import Dialect
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.parameters import RunParameters
+from seeknal_dagster.project.partitions import Window
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.sqltext import quote_identifier
 from seeknal_dagster.warehouse.records import Build, Table
@@ -45,9 +46,8 @@ class BuildContext:
     """What the node's SQL is written in."""
     inputs: Mapping[str, Build]
     """The build of each upstream node. A node sees nothing else."""
-    previous: Build | None
-    """The node's last successful build, unless there is none or it is being reset."""
-    load: Load
+    window: Window | None
+    """The time that the partition being built stands for."""
     log: logging.Logger
     warehouse: Warehouse
     engine: "DuckDBEngine"
@@ -55,6 +55,9 @@ class BuildContext:
     """Closed when the build ends."""
     specs: Mapping[str, "NodeSpec"] = field(default_factory=dict)
     """Every node's keys, of which a node may read those in its `definitions_used`."""
+    previous: Build | None = None
+    """The node's last successful build, unless there is none or it is being reset."""
+    load: Load = field(default_factory=lambda: Load(None, {}))
     sql: str | None = None
     """The SQL to show for this build, or for its failure."""
     private_database: bool = False

@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeInt
 from seeknal_dagster.errors import BuildError, Fault
 from seeknal_dagster.models import OpenModel
 from seeknal_dagster.project.node import Node
+from seeknal_dagster.project.partitions import Partitions
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.settings import EngineName
 from seeknal_dagster.results import CheckResult
@@ -85,7 +86,7 @@ class NodeSpec(OpenModel):
     Every field is fingerprinted unless it is listed in `cosmetic`.
     """
 
-    cosmetic: ClassVar[frozenset[str]] = frozenset({"retries"})
+    cosmetic: ClassVar[frozenset[str]] = frozenset({"retries", "partitions"})
     is_gate: ClassVar[bool] = False
     """Whether a failure blocks the node's children in later runs too."""
     reads_params: ClassVar[bool] = False
@@ -98,6 +99,8 @@ class NodeSpec(OpenModel):
     """What the node's SQL is written in."""
     retries: NonNegativeInt = 0
     """How many more times to try a failed build."""
+    partitions: Partitions | None = None
+    """Build the node one window of time at a time."""
 
     @abstractmethod
     def build(self, context: "BuildContext") -> Output: ...

@@ -3,6 +3,7 @@
 import getpass
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,6 +14,7 @@ from seeknal_dagster.errors import Fault
 from seeknal_dagster.kinds.audits import Audit, audit_names, run_audits
 from seeknal_dagster.kinds.materializations import Materialization
 from seeknal_dagster.kinds.spec import NodeSpec, Output, Target, Watch
+from seeknal_dagster.kinds.windowing import in_window
 from seeknal_dagster.models import Many
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.project import Project
@@ -38,7 +40,9 @@ class TableSpec(NodeSpec):
         return {}
 
     def build(self, context: "BuildContext") -> Output:
-        result = self._apply_steps(context, self.query(context))
+        # Before the steps too, so that checks and quarantines see only the partition's rows.
+        query = in_window(context, self.partitions, self.query(context), required=not self.steps)
+        result = self._apply_steps(context, query)
         for warning in result.warnings:
             context.log.warning(warning)
         if any(check.verdict == "fail" for check in result.checks):
@@ -68,7 +72,7 @@ class TableSpec(NodeSpec):
         )
         result = apply_steps(self.steps, query, step_context)
         context.sql = result.query
-        return result
+        return replace(result, query=in_window(context, self.partitions, result.query))
 
     def faults(self, node: Node, specs: Mapping[str, NodeSpec]) -> Iterator[Fault]:
         for position, step in enumerate(self.steps):

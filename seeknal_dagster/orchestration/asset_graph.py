@@ -11,6 +11,7 @@ import dagster as dg
 
 from seeknal_dagster.errors import Fault, ProjectError
 from seeknal_dagster.orchestration.names import identifier
+from seeknal_dagster.orchestration.partitions import partitions_definition
 from seeknal_dagster.orchestration.resource import SeeknalResource
 from seeknal_dagster.orchestration.translator import SeeknalTranslator
 from seeknal_dagster.planning.fingerprints import code_version
@@ -51,6 +52,9 @@ class AssetGraph:
     def keys(self, node_ids: Iterable[str]) -> list[dg.AssetKey]:
         return [self.specs[id].key for id in node_ids]
 
+    def unpartitioned(self, node_ids: Iterable[str]) -> list[str]:
+        return [id for id in node_ids if self.specs[id].partitions_def is None]
+
     def selection(self, node_ids: Iterable[str]) -> dg.AssetSelection:
         return dg.AssetSelection.assets(*self.keys(node_ids))
 
@@ -69,6 +73,7 @@ def _completed(task: Task, bound: BoundProject, specs: Mapping[str, dg.AssetSpec
         code_version=spec.code_version or code_version(task, bound),
         kinds=spec.kinds or {identifier(label) for label in task.spec.labels()[:_MOST_KINDS]},
         metadata=metadata,
+        partitions_def=partitions_definition(task.spec.partitions, bound.project.settings.timezone),
     )
 
 

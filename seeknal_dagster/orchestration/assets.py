@@ -11,11 +11,17 @@ from seeknal_dagster.execution.outcome import Outcome
 from seeknal_dagster.execution.scheduler import FIRST_RETRY_SECONDS
 from seeknal_dagster.orchestration import markdown
 from seeknal_dagster.orchestration.asset_graph import AssetGraph, ProjectLike
-from seeknal_dagster.orchestration.metadata import build_metadata, check_fields, column_lineage
+from seeknal_dagster.orchestration.metadata import (
+    build_metadata,
+    check_fields,
+    column_lineage,
+    row_counts,
+)
 from seeknal_dagster.orchestration.names import identifier, op_name
 from seeknal_dagster.orchestration.resource import BUILD_TAG, BuildMode, OpenRun, SeeknalResource
 from seeknal_dagster.orchestration.translator import SeeknalTranslator
 from seeknal_dagster.planning.column_sources import column_sources
+from seeknal_dagster.project.partitions import Window
 from seeknal_dagster.warehouse.records import Build
 
 Event = dg.MaterializeResult[Any] | dg.AssetCheckResult
@@ -74,13 +80,19 @@ def _execute(
         message = f"{node_id} is no longer in the project. Reload the code location."
         raise dg.Failure(message, allow_retries=False)
 
+    key, within = graph.specs[node_id].key, None
+    if graph.specs[node_id].partitions_def:
+        within = Window(*(bound.replace(tzinfo=None) for bound in context.partition_time_window))
     with chdir(project.root):
-        outcome = run.runner.execute(node_id, force=mode == "all", log=context.log)
-    key = graph.specs[node_id].key
+        outcome = run.runner.execute(node_id, force=mode == "all", log=context.log, within=within)
+    whole = outcome.build
+    if outcome.succeeded and len(outcome.partitions) == 1:
+        [outcome] = outcome.partitions.values()
     if outcome.succeeded and outcome.build:
         yield dg.MaterializeResult(
             asset_key=key,
-            metadata=_metadata(run, graph, outcome, outcome.build),
+            metadata=_metadata(run, graph, outcome, outcome.build)
+            | row_counts(outcome.build, whole),
             data_version=dg.DataVersion(outcome.build.version),
         )
     for check in outcome.checks:

@@ -7,6 +7,7 @@ import dagster as dg
 from seeknal_dagster.execution.runs import open_planner
 from seeknal_dagster.orchestration.asset_graph import AssetGraph, ProjectLike
 from seeknal_dagster.orchestration.translator import SeeknalTranslator
+from seeknal_dagster.planning.plan import make_plan
 from seeknal_dagster.project.diff import ManifestDiff
 from seeknal_dagster.project.manifest import Manifest
 
@@ -32,7 +33,7 @@ def changed_assets(
         raise TypeError("Give two manifests to compare, or one project's path.")
     graph = AssetGraph.load(project, translator)
     with open_planner(graph.bound, graph.resource.environment_name) as planner:
-        return graph.selection(planner.plan(graph.specs))
+        return graph.selection(make_plan(planner, graph.specs))
 
 
 def _manifest(source: ProjectLike | Manifest) -> Manifest:

@@ -6,7 +6,12 @@ import dagster as dg
 
 from seeknal_dagster.orchestration.asset_graph import AssetGraph, ProjectLike
 from seeknal_dagster.orchestration.assets import build_assets
-from seeknal_dagster.orchestration.jobs import build_asset_job, build_rerun_job, build_schedules
+from seeknal_dagster.orchestration.jobs import (
+    build_asset_job,
+    build_partition_jobs,
+    build_rerun_job,
+    build_schedules,
+)
 from seeknal_dagster.orchestration.resource import SeeknalResource
 from seeknal_dagster.orchestration.sensor import sensor_for
 from seeknal_dagster.orchestration.translator import SeeknalTranslator
@@ -38,7 +43,7 @@ def build_definitions(
     return dg.Definitions(
         assets=build_assets(graph),
         resources={graph.resource_key: graph.resource},
-        jobs=[*jobs.values(), build_rerun_job(graph)],
+        jobs=[*jobs.values(), *build_partition_jobs(graph), build_rerun_job(graph)],
         schedules=list(build_schedules(graph, jobs)),
         sensors=[sensor_for(graph, jobs["changed"], webserver_url, sensor_status)],
         executor=executor,

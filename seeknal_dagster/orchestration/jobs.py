@@ -1,5 +1,6 @@
 """The jobs and schedules of a project."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,12 +29,28 @@ _DESCRIPTIONS = {
 def build_asset_job(graph: AssetGraph, build: str) -> AssetJob:
     return dg.define_asset_job(
         f"{graph.resource_key}_{build}",
-        selection=graph.selection(graph.specs),
+        selection=graph.selection(graph.unpartitioned(graph.specs)),
         description=_DESCRIPTIONS[build],
         tags={BUILD_TAG: build},
         # A process for each op would cost far more than most nodes do.
         executor_def=dg.in_process_executor,
     )
+
+
+def build_partition_jobs(graph: AssetGraph) -> Iterator[AssetJob]:
+    """One for each definition of partitions, since a Dagster run cannot span two."""
+    groups = defaultdict(list)
+    for id, task in graph.bound.tasks.items():
+        if partitions := task.spec.partitions:
+            bounds = filter(None, (partitions.first.start, partitions.end))
+            groups["_".join([partitions.by, *map(partitions.text, bounds)])].append(id)
+    for name, node_ids in groups.items():
+        yield dg.define_asset_job(
+            identifier(f"{graph.resource_key}_by_{name}"),
+            selection=graph.selection(node_ids),
+            description="Execute one partition of these nodes.",
+            executor_def=dg.in_process_executor,
+        )
 
 
 def build_schedules(
@@ -47,7 +64,7 @@ def build_schedules(
 
 
 def _build_schedule(graph: AssetGraph, schedule: Schedule, job: AssetJob) -> dg.ScheduleDefinition:
-    keys = graph.keys(select(graph.bound.project, tags=schedule.tags).nodes)
+    keys = graph.keys(graph.unpartitioned(select(graph.bound.project, tags=schedule.tags).nodes))
     prefix = graph.resource_key.removesuffix("seeknal")
 
     def request(context: dg.ScheduleEvaluationContext) -> dg.RunRequest:

@@ -22,13 +22,18 @@ def build_metadata(node: Node, build: Build, reason: str) -> dict[str, Any]:
         metadata["rows_in"] = sum(input_rows) if node.kind != "source" else _rows(build)
     if build.table:
         columns = [dg.TableColumn(n, type, node.columns.get(n)) for n, type in build.table.columns]
-        metadata["dagster/row_count"] = build.table.rows
         metadata["dagster/column_schema"] = dg.TableSchema(columns)
         metadata["dagster/table_name"] = node.id
     metadata |= {f"rows in {id}": t.rows for id, t in build.tables.items() if id != node.id}
     if build.sql:
         metadata["sql"] = markdown.sql(build.sql)
     return {**build.metrics, **metadata, BUILD_ID: build.id}
+
+
+def row_counts(build: Build, whole: Build | None) -> dict[str, int]:
+    """`whole` is all of the node's partitions, when `build` is one of them."""
+    counts = {"dagster/row_count": _rows(whole or build)} if build.table else {}
+    return counts | ({"dagster/partition_row_count": _rows(build)} if build.partition else {})
 
 
 def _rows(build: Build) -> int:

@@ -1,57 +1,80 @@
 """Telling Dagster about builds that it did not make, so that its UI stays true."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import dagster as dg
 
 from seeknal_dagster.orchestration.asset_graph import AssetGraph
-from seeknal_dagster.orchestration.metadata import BUILD_ID, build_metadata, check_fields
+from seeknal_dagster.orchestration.metadata import (
+    BUILD_ID,
+    build_metadata,
+    check_fields,
+    row_counts,
+)
+from seeknal_dagster.orchestration.partitions import partition_key
+from seeknal_dagster.warehouse.combining import combine
 from seeknal_dagster.warehouse.records import Build
 
 _DATA_VERSION = "dagster/data_version"
 _INPUT_VERSION = "dagster/input_data_version/"
 _NEVER_MATERIALIZED = "INITIAL"
+_PAGE = 1000
 
 Report = dg.AssetMaterialization | dg.AssetCheckEvaluation
 
 
 def unreported(
-    instance: dg.DagsterInstance, graph: AssetGraph, current: Mapping[str, Build]
+    instance: dg.DagsterInstance, graph: AssetGraph, current: Mapping[str, Sequence[Build]]
 ) -> Iterator[Report]:
     """Events for the up-to-date builds that Dagster has not seen, or would show as stale."""
-    specs = graph.specs
-    keys = {
-        key for id in current for key in (specs[id].key, *(d.asset_key for d in specs[id].deps))
-    }
+    specs = {id: graph.specs[id] for id in graph.bound.project.graph.order if id in current}
+    keys = {key for s in specs.values() for key in (s.key, *(dep.asset_key for dep in s.deps))}
     latest = {
         record.asset_entry.asset_key: entry.asset_materialization
         for record in instance.get_asset_records(list(keys))
         if (entry := record.asset_entry.last_materialization) and entry.asset_materialization
     }
     versions = {key: (event.tags or {}).get(_DATA_VERSION) for key, event in latest.items()}
-    for id in graph.bound.project.graph.order:
-        if id not in current:
-            continue
-        spec, build = specs[id], current[id]
-        versions[spec.key] = build.version
-        tags = {
-            _DATA_VERSION: build.version,
-            "dagster/data_version_is_user_provided": "true",
-            "dagster/code_version": str(spec.code_version),
+    partitioned = {spec.key for spec in graph.specs.values() if spec.partitions_def}
+    for id, spec in specs.items():
+        task, whole = graph.bound.tasks[id], combine(current[id])
+        partitions = task.spec.partitions
+        known = _by_partition(instance, spec.key) if partitions else {None: latest.get(spec.key)}
+        # Dagster compares a partitioned input by event ids, which these events do not have yet.
+        # With no provenance it goes by their order in time, which is right.
+        is_comparable = not any(dep.asset_key in partitioned for dep in spec.deps)
+        provenance = {"dagster/code_version": str(spec.code_version)} | {
+            _INPUT_VERSION + key.to_user_string(): versions.get(key) or _NEVER_MATERIALIZED
+            for key in (dep.asset_key for dep in spec.deps)
         }
-        for key in (dep.asset_key for dep in spec.deps):
-            tags[_INPUT_VERSION + key.to_user_string()] = versions.get(key) or _NEVER_MATERIALIZED
+        for build in current[id]:
+            if not graph.bound.reads(task, id, build.partition):
+                continue
+            versions[spec.key] = build.version
+            tags = {_DATA_VERSION: build.version, **(provenance if is_comparable else {})}
+            partition = partition_key(partitions, build.slot.start) if partitions else None
+            seen = known.get(partition)
+            if seen and seen.metadata.get(BUILD_ID) == dg.MetadataValue.text(build.id):
+                if not tags.items() <= (seen.tags or {}).items():
+                    metadata = {**seen.metadata, "reason": "nothing that it reads changed"}
+                    yield dg.AssetMaterialization(spec.key, None, metadata, partition, tags)
+                continue
+            metadata = build_metadata(task.node, build, f"built by run {build.run_id}")
+            metadata |= row_counts(build, whole)
+            yield dg.AssetMaterialization(spec.key, None, metadata, partition, tags)
+            for check in build.checks:
+                yield dg.AssetCheckEvaluation(**check_fields(check, spec.key))
 
-        seen = latest.get(spec.key)
-        is_new = seen is None or seen.metadata.get(BUILD_ID) != dg.MetadataValue.text(build.id)
-        if not is_new and seen and tags.items() <= (seen.tags or {}).items():
-            continue
-        reason = f"built by run {build.run_id}" if is_new else "nothing that it reads changed"
-        metadata = build_metadata(graph.bound.project.nodes[id], build, reason)
-        yield dg.AssetMaterialization(
-            spec.key,
-            metadata=metadata if is_new or not seen else {**seen.metadata, **metadata},
-            tags=tags,
-        )
-        for check in build.checks if is_new else ():
-            yield dg.AssetCheckEvaluation(**check_fields(check, spec.key))
+
+def _by_partition(
+    instance: dg.DagsterInstance, key: dg.AssetKey
+) -> dict[str | None, dg.AssetMaterialization | None]:
+    latest: dict[str | None, dg.AssetMaterialization | None] = {}
+    cursor = None
+    while True:
+        page = instance.fetch_materializations(key, _PAGE, cursor)
+        for record in page.records:
+            latest.setdefault(record.partition_key, record.asset_materialization)
+        if not page.has_more:
+            return latest
+        cursor = page.cursor

@@ -39,27 +39,38 @@ class OpenRun:
     lineage: Cache
 
 
+def _unset() -> None:
+    """With a plain default, run config that sets one field would reset all of the others."""
+
+
 class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
     """A Seeknal project and its warehouse. Its fields are also the run's parameters."""
 
-    project_dir: str = Field(description="The project's folder, or the path of a manifest.")
+    project_dir: str = Field(
+        default_factory=str, description="The project's folder, or the path of a manifest."
+    )
     root: str | None = Field(
-        default=None, description="With a manifest: the project's folder, if not above target/."
+        default_factory=_unset,
+        description="With a manifest: the project's folder, if not above target/.",
     )
-    params: dict[str, Any] = Field(default={}, description="Run parameters, for {{ name }}.")
-    date: str | None = Field(default=None, description="The day that the run stands for.")
-    start_date: str | None = Field(default=None, description="The parameter start_date.")
-    end_date: str | None = Field(default=None, description="The parameter end_date.")
+    params: dict[str, Any] = Field(
+        default_factory=dict, description="Run parameters, for {{ name }}."
+    )
+    date: str | None = Field(default_factory=_unset, description="The day that the run stands for.")
+    start_date: str | None = Field(default_factory=_unset, description="The parameter start_date.")
+    end_date: str | None = Field(default_factory=_unset, description="The parameter end_date.")
     engine: str | None = Field(
-        default=None, description="duckdb or spark, for nodes that do not choose."
+        default_factory=_unset, description="duckdb or spark, for nodes that do not choose."
     )
-    profile: str | None = Field(default=None, description="A file to use instead of profiles.yml.")
-    environment: str | None = Field(default=None, description="Production, unless named.")
+    profile: str | None = Field(
+        default_factory=_unset, description="A file to use instead of profiles.yml."
+    )
+    environment: str | None = Field(default_factory=_unset, description="Production, unless named.")
 
     _open: ExitStack = PrivateAttr(default_factory=ExitStack)
     _run: OpenRun | None = PrivateAttr(default=None)
 
-    def __init__(self, project_dir: str | Path | None = None, **fields: Any) -> None:
+    def __init__(self, project_dir: str | Path, **fields: Any) -> None:
         paths = {"project_dir": project_dir, **{k: fields.get(k) for k in ("root", "profile")}}
         # Absolute, since a run may start in another folder than the one that defined it.
         absolute = {k: _absolute(path) for k, path in paths.items() if path is not None}

@@ -16,6 +16,7 @@ from seeknal_dagster.orchestration.reporting import unreported
 from seeknal_dagster.orchestration.resource import BUILD_TAG
 from seeknal_dagster.orchestration.translator import SeeknalTranslator
 from seeknal_dagster.planning.file_digests import FileDigests
+from seeknal_dagster.planning.plan import make_plan
 from seeknal_dagster.planning.planner import Planner
 from seeknal_dagster.planning.remembered import bind_as_last_built
 from seeknal_dagster.project.project import Project
@@ -124,7 +125,8 @@ class _Tick:
 
         digests = FileDigests(project.cache_folder)
         planner = Planner(remembered.bound, warehouse, state, digests, refresh=False)
-        planned = planner.plan(project.nodes.keys() - remembered.unrepeatable)
+        partitioned = {id for id, task in remembered.bound.tasks.items() if task.spec.partitions}
+        planned = make_plan(planner, project.nodes.keys() - remembered.unrepeatable - partitioned)
         notes = []
         if unknown := self._needing_reload(project, planned):
             notes.append(f"Reload the code location to build {_some(unknown)}.")
@@ -134,10 +136,9 @@ class _Tick:
         to_build -= project.graph.with_descendants(given_up)
         digests.save()
 
-        current = {
-            id: builds[id] for id in builds.keys() & self.loaded.specs.keys() - planned.keys()
-        }
-        marker = digest([sorted(build.id for build in current.values()), is_as_loaded])
+        standing = builds.keys() & self.loaded.specs.keys() - planned.keys()
+        current = {id: state.visible_parts(id) for id in standing}
+        marker = digest([sorted(builds[id].id for id in standing), is_as_loaded])
         reports = []
         if marker != self.cursor.reported:
             reports = list(unreported(self.context.instance, self.loaded, current))
@@ -191,7 +192,7 @@ class _Tick:
         for id in to_build:
             if not any(parent in to_build for parent in nodes[id].upstream):
                 inputs = map(planner.state.visible_build, nodes[id].upstream)
-                seen = asdict(planner.observe(id).fingerprint)
+                seen = asdict(planner.observe(planner.bound.tasks[id]).fingerprint)
                 looks = digest([seen, [build and build.version for build in inputs]])
                 looked, count = self.cursor.attempts.get(id, (looks, 0))
                 count = count if looked == looks else 0

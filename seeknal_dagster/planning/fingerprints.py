@@ -96,6 +96,8 @@ def _fields(task: Task) -> tuple[dict[str, str], list[str]]:
     if not spec.reads_params:  # Then what a run makes of them shows in the fields that use them.
         fields["params"] = task.node.config.get("params") or {}
     fields["inputs"] = [task.node.form, task.node.inputs, sorted(task.node.upstream)]
+    if spec.partitions:  # Its start and end decide which partitions there are, not their rows.
+        fields["partitions"] = spec.partitions.column
     if task.node.kind == "exposure":
         fields["depends_on"] = task.node.config.get("depends_on")
     return {key: _short(_ordered(key, value)) for key, value in fields.items()}, sql_texts

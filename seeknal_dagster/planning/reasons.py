@@ -1,6 +1,7 @@
 """Saying in a user's words why a build no longer stands."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 from seeknal_dagster.planning.lineage import columns_read
 from seeknal_dagster.planning.tasks import Task
@@ -64,6 +65,21 @@ def _fate(name: str, now: Mapping[str, str]) -> str:
     return "changed" if name in now else "was removed"
 
 
-def _shortened(reasons: list[str]) -> list[str]:
-    extra = len(reasons) - _MOST_NAMED
-    return [*reasons[:_MOST_NAMED], f"and {extra} more"] if extra > 1 else reasons
+def _shortened(reasons: list[str], most: int = _MOST_NAMED) -> list[str]:
+    extra = len(reasons) - most
+    return [*reasons[:most], f"and {extra} more"] if extra > 1 else reasons
+
+
+def by_partition(reasons: Mapping[Task, Sequence[str]]) -> list[str]:
+    """Say each reason once, with the partitions that it holds for."""
+    starts = defaultdict(list)
+    for task, found in reasons.items():
+        for reason in found:
+            starts[reason].append(task.slot.start)
+    return _shortened([reason + _which(each) for reason, each in starts.items()], 2 * _MOST_NAMED)
+
+
+def _which(starts: list[str]) -> str:
+    if len(starts) > 1:
+        return f" ({len(starts):,} partitions, {starts[0]} to {starts[-1]})"
+    return f" (partition {starts[0]})" if starts[0] else ""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -12,19 +12,24 @@ from seeknal_dagster.engines.session import Dialect
 from seeknal_dagster.errors import Fault, ProjectError, did_you_mean
 from seeknal_dagster.kinds.registry import spec_class
 from seeknal_dagster.kinds.spec import NodeSpec, Unbuildable
+from seeknal_dagster.planning.windows import windows_of_run
 from seeknal_dagster.project.graph import unknown_input
 from seeknal_dagster.project.node import Envelope, Node
 from seeknal_dagster.project.parameters import RunParameters
+from seeknal_dagster.project.partitions import Window
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.resolution import resolve_document
 from seeknal_dagster.project.secrets import MASK, Redactor, is_secret_name, secrets_in
 from seeknal_dagster.project.templates import Resolver
 from seeknal_dagster.project.validation import fault_for, without_empty_keys
+from seeknal_dagster.warehouse.records import Slot
+
+T = TypeVar("T")
 
 _NAME_IN_BRACES = re.compile(r"\{\{\s*\w+\s*\}\}")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     """A node, ready to be planned and built."""
 
@@ -39,6 +44,15 @@ class Task:
     unset_variables: tuple[Fault, ...] = ()
     missing_parameters: tuple[Fault, ...] = ()
     """Like unset variables, these stop only a run that needs the node."""
+    window: Window | None = None
+    """Set when the task is one partition of its node."""
+
+    @cached_property
+    def slot(self) -> Slot:
+        partitions = self.spec.partitions
+        return Slot(
+            self.node.id, partitions.label(self.window) if partitions and self.window else ""
+        )
 
 
 @dataclass(frozen=True)
@@ -66,7 +80,36 @@ class BoundProject:
         for task in self.tasks.values():
             faults += (*task.faults, *task.spec.faults(task.node, self.specs))
             faults += self._unknown_side_tables(task.node)
+            if task.spec.partitions and not task.spec.table_ids(task.node):
+                message = f"A {task.node.kind} has no table to partition. Remove `partitions`."
+                faults.append(task.node.origin.fault(message, ["partitions"]))
         return tuple(faults)
+
+    def parts(self, node_id: str, within: Window | None = None) -> list[Task]:
+        """The node's own task, or else one for each of its partitions that the run covers."""
+        task = self.tasks[node_id]
+        if not (partitions := task.spec.partitions):
+            return [task]
+        parts = []
+        for window in partitions.windows(within) if within else self._windows[node_id]:
+            run = _in_window(task.run, *map(partitions.text, window))
+            parts.append(replace(_bind(task.node, self.project, run), window=window))
+        return parts
+
+    def reads(self, reader: Task, node_id: str, partition: str) -> bool:
+        """Whether a stored partition of a node is among the reader's input."""
+        if not (partitions := self.tasks[node_id].spec.partitions):
+            return not partition
+        window = partitions.window_of(partition)
+        return window is not None and (reader.window is None or window.overlaps(reader.window))
+
+    def parts_read(self, reader: Task, node_id: str, parts: Mapping[str, T]) -> list[T]:
+        return [parts[label] for label in sorted(parts) if self.reads(reader, node_id, label)]
+
+    @cached_property
+    def _windows(self) -> dict[str, list[Window]]:
+        partitions = {id: t.spec.partitions for id, t in self.tasks.items() if t.spec.partitions}
+        return windows_of_run(partitions, self.project, self.run)
 
     def check(self, to_run: Iterable[str] = (), *, need_parameters: bool = True) -> None:
         """Raise every fault at once, with those that stop the given nodes from running here."""
@@ -106,6 +149,8 @@ def bind(
 
 def _bind(node: Node, project: Project, run: RunParameters, *, lasting: bool = False) -> Task:
     document = _with_defaults(node, project)
+    if "partitions" in document and not {"start_date", "end_date"} <= run.values.keys():
+        run = _in_window(run, *[str(run.day)] * 2)  # Any window will do for checking the node.
     dialect: Dialect = "spark" if str(document["dialect"]).lower() == "spark" else "duckdb"
     params = document.get("params")
     resolver = Resolver(
@@ -141,6 +186,10 @@ def _bind(node: Node, project: Project, run: RunParameters, *, lasting: bool = F
         lasting_spec = _bind(node, project, run, lasting=True).spec
     found_faults = tuple(faults), tuple(unset_variables), tuple(missing_parameters)
     return Task(node, spec, lasting_spec, run, dialect, resolver, *found_faults)
+
+
+def _in_window(run: RunParameters, start: str, end: str) -> RunParameters:
+    return replace(run, values={**run.values, "start_date": start, "end_date": end})
 
 
 def _with_defaults(node: Node, project: Project) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, StringConstraints
+from pydantic import BeforeValidator, StringConstraints, model_validator
 
 from seeknal_dagster.models import Lowered, Many, OpenModel
 from seeknal_dagster.project.asset_options import AssetOptions
@@ -104,6 +104,17 @@ class Envelope(OpenModel):
     """The nodes that this one reads, as `ref: <kind>.<name>`."""
     depends_on: Many[Reference] = ()
     """Nodes to build first, when there are no `inputs`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_metric_operands(cls, document: Any) -> Any:
+        """A derived metric lists its operands under `inputs`, and they are no edges."""
+        if not isinstance(document, dict) or str(document.get("kind")).lower() != "metric":
+            return document
+        entries = document.get("inputs")
+        entries = entries if isinstance(entries, list) else [entries]
+        return {**document, "inputs": [e for e in entries if isinstance(e, dict) and "ref" in e]}
+
     dagster: AssetOptions | None = None
 
 

@@ -53,7 +53,11 @@ def parameter_values(
 
 
 def parse_date(value: object, what: str) -> date:
+    return parse_moment(value, what).date()
+
+
+def parse_moment(value: object, what: str) -> datetime:
     try:
-        return datetime.fromisoformat(str(value)).date()
+        return datetime.fromisoformat(str(value)).replace(tzinfo=None)
     except ValueError:
         raise UsageError(f"{what} must be written as YYYY-MM-DD, not '{value}'.") from None

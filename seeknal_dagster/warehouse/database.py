@@ -21,17 +21,19 @@ MIGRATIONS = (
     CREATE TABLE heads (
         environment TEXT NOT NULL,
         node_id TEXT NOT NULL,
+        partition TEXT NOT NULL,
         build_id TEXT NOT NULL REFERENCES builds (id),
         borrowed INTEGER NOT NULL,
         forked_from TEXT,
-        PRIMARY KEY (environment, node_id)
+        PRIMARY KEY (environment, node_id, partition)
     ) WITHOUT ROWID;
     CREATE INDEX heads_by_build ON heads (build_id);
     CREATE TABLE failures (
         environment TEXT NOT NULL,
         node_id TEXT NOT NULL,
+        partition TEXT NOT NULL,
         error TEXT NOT NULL,
-        PRIMARY KEY (environment, node_id)
+        PRIMARY KEY (environment, node_id, partition)
     ) WITHOUT ROWID;
     CREATE TABLE deliveries (
         environment TEXT NOT NULL,

@@ -1,11 +1,12 @@
 """Environments: sets of pointers that stand beside production's."""
 
 import re
+from collections.abc import Iterable
 
 from seeknal_dagster.errors import UsageError, did_you_mean
 from seeknal_dagster.project.settings import PRODUCTION
 from seeknal_dagster.warehouse.database import Database
-from seeknal_dagster.warehouse.records import Head
+from seeknal_dagster.warehouse.records import Head, Slot
 from seeknal_dagster.warehouse.state import State
 from seeknal_dagster.warehouse.warehouse import Warehouse
 
@@ -53,23 +54,27 @@ def promote(warehouse: Warehouse, state: State) -> list[str]:
     again = f"Run `run --env {name}`, then promote again."
     with state.database.transaction():
         if failed := state.failures():
-            raise UsageError(f"In '{name}', the last build of {', '.join(failed)} failed. {again}")
+            raise UsageError(f"In '{name}', the last build of {_named(failed)} failed. {again}")
         heads, current = state.heads(), production.heads()
-        if moved_on := [id for id, head in heads.items() if _loses_history(head, current.get(id))]:
+        if moved_on := [
+            slot for slot, head in heads.items() if _loses_history(head, current.get(slot))
+        ]:
             raise UsageError(
-                f"Production's history of {', '.join(moved_on)} has moved on since '{name}' "
+                f"Production's history of {_named(moved_on)} has moved on since '{name}' "
                 "forked, and promoting would lose those loads. "
                 f"Start afresh with `gc --drop-env {name}`. {again}"
             )
-        if lost := [id for id, head in heads.items() if not warehouse.has_files(head.build)]:
-            raise UsageError(f"In '{name}', the files of {', '.join(lost)} are gone. {again}")
+        if lost := [slot for slot, head in heads.items() if not warehouse.has_files(head.build)]:
+            raise UsageError(f"In '{name}', the files of {_named(lost)} are gone. {again}")
         moved = [
-            id for id in heads if id not in current or current[id].build.id != heads[id].build.id
+            slot
+            for slot, head in heads.items()
+            if slot not in current or current[slot].build.id != head.build.id
         ]
-        for id in moved:
-            production.publish(Head(heads[id].build))
+        for slot in moved:
+            production.publish(Head(heads[slot].build))
         _clear(state)
-    return moved
+    return list(dict.fromkeys(slot.node_id for slot in moved))
 
 
 def _loses_history(head: Head, production: Head | None) -> bool:
@@ -81,3 +86,7 @@ def _loses_history(head: Head, production: Head | None) -> bool:
 def _clear(state: State) -> None:
     for table in ("heads", "failures"):
         state.database.query(f"DELETE FROM {table} WHERE environment = ?", (state.environment,))
+
+
+def _named(slots: Iterable[Slot]) -> str:
+    return ", ".join(dict.fromkeys(slot.node_id for slot in slots))

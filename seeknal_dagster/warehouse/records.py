@@ -2,11 +2,27 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import with_config
 
 from seeknal_dagster.results import CheckResult, Column
+
+
+class Slot(NamedTuple):
+    """What one build fills: a node, or one partition of it."""
+
+    node_id: str
+    partition: str = ""
+    """`<scheme>:<start>`, as in `day:2026-03-01`."""
+
+    @property
+    def scheme(self) -> str:
+        return self.partition[: self.partition.find(":") + 1]
+
+    @property
+    def start(self) -> str:
+        return self.partition.partition(":")[2]
 
 
 @dataclass(frozen=True)
@@ -74,6 +90,11 @@ class Build:
     """The run parameters that it used; None when one of them was a secret."""
     volatile: str | None = None
     """Why it stands only until the next manual or scheduled run."""
+    partition: str = ""
+
+    @property
+    def slot(self) -> Slot:
+        return Slot(self.node_id, self.partition)
 
     @property
     def table(self) -> Table | None:

@@ -1,20 +1,21 @@
-"""Which build each node points to, in one environment."""
+"""Which build each node, or each partition of one, points to in an environment."""
 
 import json
 import os
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
 
 from seeknal_dagster.project.settings import PRODUCTION
+from seeknal_dagster.warehouse.combining import combine
 from seeknal_dagster.warehouse.database import Database, damaged
-from seeknal_dagster.warehouse.records import Build, Head
+from seeknal_dagster.warehouse.records import Build, Head, Slot
 
-_HEADS = (
-    "SELECT record, borrowed, forked_from FROM heads JOIN builds ON builds.id = build_id"
-    " WHERE environment = ?"
-)
+_HEADS = "SELECT record, borrowed, forked_from FROM heads JOIN builds ON builds.id = build_id"
+_OF_NODE = "environment = ? AND node_id = ?"
+_OF_SLOT = f"{_OF_NODE} AND partition = ?"
 
 
 @cache
@@ -39,54 +40,69 @@ class State:
         """The state as it is now, read at once, for looking at many nodes."""
         return _FrozenState(self.database, self.environment)
 
-    def head(self, node_id: str) -> Head | None:
-        rows = self.database.query(f"{_HEADS} AND node_id = ?", (self.environment, node_id))
-        return next(iter(self._heads(rows)), None)
+    def head(self, slot: Slot) -> Head | None:
+        return self._heads(_OF_SLOT, *slot).get(slot)
 
-    def heads(self) -> dict[str, Head]:
-        rows = self.database.query(_HEADS, (self.environment,))
-        return {head.build.node_id: head for head in self._heads(rows)}
+    def heads(self, node_id: str | None = None) -> Mapping[Slot, Head]:
+        return self._heads("environment = ?") if node_id is None else self._heads(_OF_NODE, node_id)
+
+    def visible_parts(self, node_id: str) -> list[Build]:
+        """What a reader sees of a node: this environment's builds, and production's for the rest."""
+        heads = self.heads(node_id)
+        if not self.is_production:
+            schemes = {slot.scheme for slot in heads}
+            inherited = self.production.heads(node_id).items()
+            heads = {**{s: h for s, h in inherited if not schemes or s.scheme in schemes}, **heads}
+        return [heads[slot].build for slot in sorted(heads)]
 
     def visible_build(self, node_id: str) -> Build | None:
-        """What a reader sees: this environment's build, or else production's."""
-        head = self.head(node_id) or (None if self.is_production else self.production.head(node_id))
-        return head.build if head else None
+        return combine(self.visible_parts(node_id))
 
     def visible_builds(self) -> dict[str, Build]:
-        with self.database.transaction(read_only=True):
-            heads = self.heads() if self.is_production else self.production.heads() | self.heads()
-        return {node_id: head.build for node_id, head in heads.items()}
+        state = self.frozen()
+        node_ids = {slot.node_id: None for slot in (*state.production.heads(), *state.heads())}
+        return {id: build for id in node_ids if (build := state.visible_build(id))}
 
-    def failure(self, node_id: str) -> str | None:
-        """The error of the last attempt to build the node, unless that succeeded."""
-        rows = self._select("error FROM failures", node_id)
+    def failure(self, slot: Slot) -> str | None:
+        """The error of the last attempt to build it, unless that succeeded."""
+        sql = f"SELECT error FROM failures WHERE {_OF_SLOT}"
+        rows = self.database.query(sql, (self.environment, *slot))
         return str(rows[0][0]) if rows else None
 
-    def failures(self) -> dict[str, str]:
-        sql = "SELECT node_id, error FROM failures WHERE environment = ?"
-        return dict(self.database.query(sql, (self.environment,)))
+    def failures(self) -> dict[Slot, str]:
+        sql = "SELECT node_id, partition, error FROM failures WHERE environment = ?"
+        return {
+            Slot(*slot): error for *slot, error in self.database.query(sql, (self.environment,))
+        }
 
     def deliveries(self, node_id: str) -> dict[str, str]:
         """What each of the node's outside targets last received."""
-        return dict(self._select("target, content FROM deliveries", node_id))
+        sql = f"SELECT target, content FROM deliveries WHERE {_OF_NODE}"
+        return dict(self.database.query(sql, (self.environment, node_id)))
 
     def publish(self, head: Head) -> None:
-        build = head.build
+        build, query = head.build, self.database.query
+        slot = build.slot
         with self.database.transaction():
-            self.database.query(
-                "INSERT INTO builds VALUES (?, ?, ?, NULL)"
-                " ON CONFLICT DO UPDATE SET record = excluded.record, retired_at = NULL",
+            query(
+                "INSERT INTO builds VALUES (?, ?, ?, NULL) ON CONFLICT DO UPDATE SET retired_at = NULL",
                 (build.id, _build_format().dump_json(build).decode(), json.dumps(build.files)),
             )
-            self.database.query(
-                "INSERT OR REPLACE INTO heads VALUES (?, ?, ?, ?, ?)",
-                (self.environment, build.node_id, build.id, head.borrowed, head.forked_from),
+            # Partitions of another scheme would overlap these, and repeat their rows.
+            for table in ("heads", "failures"):
+                query(
+                    f"DELETE FROM {table} WHERE {_OF_NODE}"
+                    " AND (partition = ? OR substr(partition, 1, instr(partition, ':')) <> ?)",
+                    (self.environment, *slot, slot.scheme),
+                )
+            query(
+                "INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?)",
+                (self.environment, *slot, build.id, head.borrowed, head.forked_from),
             )
-            self._delete("failures", build.node_id)
 
-    def record_failure(self, node_id: str, error: str) -> None:
-        sql = "INSERT OR REPLACE INTO failures VALUES (?, ?, ?)"
-        self.database.query(sql, (self.environment, node_id, error))
+    def record_failure(self, slot: Slot, error: str) -> None:
+        sql = "INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?)"
+        self.database.query(sql, (self.environment, *slot, error))
 
     def begin_delivery(self, node_id: str, target: str, content: str) -> str:
         """A token that stays the same until the target is sent other content."""
@@ -103,27 +119,22 @@ class State:
         sql = "INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?, ?)"
         self.database.query(sql, (self.environment, node_id, target, content))
 
-    def forget(self, node_id: str) -> None:
+    def forget(self, slot: Slot) -> None:
         with self.database.transaction():
-            for table in ("heads", "failures", "deliveries"):
-                self._delete(table, node_id)
+            for table in ("heads", "failures"):
+                sql = f"DELETE FROM {table} WHERE {_OF_SLOT}"
+                self.database.query(sql, (self.environment, *slot))
 
-    def _select(self, what: str, node_id: str) -> list[tuple[str, str]]:
-        sql = f"SELECT {what} WHERE environment = ? AND node_id = ?"
-        return self.database.query(sql, (self.environment, node_id))
-
-    def _delete(self, table: str, node_id: str) -> None:
-        sql = f"DELETE FROM {table} WHERE environment = ? AND node_id = ?"
-        self.database.query(sql, (self.environment, node_id))
-
-    def _heads(self, rows: Iterable[tuple[str, int, str | None]]) -> list[Head]:
+    def _heads(self, condition: str, *values: str) -> dict[Slot, Head]:
+        rows = self.database.query(f"{_HEADS} WHERE {condition}", (self.environment, *values))
         try:
-            return [
+            heads = [
                 Head(_build_format().validate_json(record), bool(borrowed), forked_from)
                 for record, borrowed, forked_from in rows
             ]
         except ValidationError as error:
             raise damaged(self.database.path, "a build's record cannot be read") from error
+        return {head.build.slot: head for head in heads}
 
 
 class _FrozenState(State):
@@ -132,16 +143,22 @@ class _FrozenState(State):
         with database.transaction(read_only=True):
             self._all_heads, self._failures = super().heads(), super().failures()
             self._production = self if self.is_production else super().production.frozen()
+        self._by_node: dict[str, dict[Slot, Head]] = defaultdict(dict)
+        for slot, head in self._all_heads.items():
+            self._by_node[slot.node_id][slot] = head
 
     @property
     def production(self) -> State:
         return self._production
 
-    def head(self, node_id: str) -> Head | None:
-        return self._all_heads.get(node_id)
+    def frozen(self) -> State:
+        return self
 
-    def heads(self) -> dict[str, Head]:
-        return self._all_heads
+    def head(self, slot: Slot) -> Head | None:
+        return self._all_heads.get(slot)
 
-    def failure(self, node_id: str) -> str | None:
-        return self._failures.get(node_id)
+    def heads(self, node_id: str | None = None) -> Mapping[Slot, Head]:
+        return self._all_heads if node_id is None else self._by_node[node_id]
+
+    def failure(self, slot: Slot) -> str | None:
+        return self._failures.get(slot)

@@ -15,7 +15,7 @@ from seeknal_dagster.atomic import sync
 from seeknal_dagster.digests import digest
 from seeknal_dagster.warehouse.database import Database, WarehouseError, damaged
 from seeknal_dagster.warehouse.leases import hold_lease
-from seeknal_dagster.warehouse.records import Build
+from seeknal_dagster.warehouse.records import Build, Slot
 
 _OWN_FOLDER = "_seeknal"
 _STATE_FILE = "state.sqlite"
@@ -67,9 +67,9 @@ class Warehouse:
                 sync(self.path(file))
             sync(self.data_folder)
 
-    def writer_lock(self, environment: str, node_id: str) -> AbstractContextManager[object]:
+    def writer_lock(self, environment: str, slot: Slot) -> AbstractContextManager[object]:
         folder = self.drafts or self.folder / "locks"
-        return FileLock(folder / digest([environment, node_id]), poll_interval=0.01)
+        return FileLock(folder / digest([environment, *slot]), poll_interval=0.01)
 
 
 @contextmanager

@@ -1,0 +1,119 @@
+"""Parquet files that both engines read alike. The driver looks only at their footers."""
+
+import re
+from collections.abc import Sequence
+from functools import reduce
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from seeknal_dagster.connectors.files.source import distinct_names, path_list
+from seeknal_dagster.dialects.datatypes import DataType, backticked, parse_type, struct_of
+from seeknal_dagster.engines.session import Session
+from seeknal_dagster.engines.spark_session import SparkSqlSession, spark_errors
+from seeknal_dagster.engines.spark_types import readable_type, spelling, storable_type
+from seeknal_dagster.errors import NotOnSpark
+from seeknal_dagster.results import Column
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+FILES_READ_IN_ORDER = 32
+"""One scan reads its largest files first, so up to this many get a scan each."""
+
+
+def spark_path(path: Path) -> str:
+    """Exactly this file: Spark takes a path for a glob, and a bare one may mean HDFS."""
+    return "file:" + re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", str(path))
+
+
+def read_parquet(
+    session: SparkSqlSession, footers: Session, paths: Sequence[Path], columns: Sequence[Column]
+) -> "DataFrame":
+    """The files as one table of DuckDB's `columns`. A file may lack some, or hold them narrower."""
+    wanted = {column.name: readable_type(column) for column in columns}
+    refuse_misread_values(footers, paths)
+    schemas = {path: file_columns(footers, path) for path in paths}
+    in_order = len(paths) <= FILES_READ_IN_ORDER
+    scans = groupby(paths, lambda path: path if in_order else schemas[path])
+    groups = [list(group) for _, group in scans]
+    with spark_errors(None):
+        frames = [_scan(session, group, schemas[group[0]], wanted) for group in groups]
+        return reduce(lambda above, below: above.union(below), frames)
+
+
+def file_columns(footers: Session, path: Path) -> tuple[Column, ...]:
+    file = f"read_parquet({path_list([path])}, hive_partitioning = false)"
+    return footers.columns(f"SELECT * FROM {file}")
+
+
+def refuse_misread_values(footers: Session, paths: Sequence[Path]) -> None:
+    """What a column's type does not show."""
+    files = path_list(paths)
+    infinite = " OR ".join(f"stats_{end} LIKE '%infinity'" for end in ("min_value", "max_value"))
+    for name, what in footers.rows(
+        f"SELECT path_in_schema, 'an infinite date or time' FROM parquet_metadata({files})"
+        f" WHERE type IN ('INT32', 'INT64') AND ({infinite}) UNION ALL"
+        f" SELECT name, 'nanoseconds or half floats' FROM parquet_schema({files})"
+        " WHERE regexp_matches(logical_type, 'NANOS=Nano|Float16') LIMIT 1"
+    ):
+        raise NotOnSpark(f"Spark cannot read the column '{name}', which holds {what}.")
+
+
+def _scan(
+    session: SparkSqlSession,
+    paths: Sequence[Path],
+    held: Sequence[Column],
+    wanted: dict[str, DataType],
+) -> "DataFrame":
+    names = {name.lower() for name in wanted}
+    types = {c.name: readable_type(c) for c in held if c.name.lower() in names}
+    # With the schema given, Spark starts no job to find it.
+    frame = session.spark.read.schema(struct_of(types).spark).parquet(*map(spark_path, paths))
+    if list(types.items()) == list(wanted.items()):
+        return frame
+    own = {name.lower(): type for name, type in types.items()}
+    selected = []
+    for name, type in wanted.items():
+        if name.lower() in own and not _widens(own[name.lower()], type):
+            stored = own[name.lower()].duckdb
+            raise NotOnSpark(f"Spark cannot read the column '{name}', which is stored as {stored}.")
+        value = backticked(name) if name.lower() in own else "NULL"
+        selected.append(f"CAST({value} AS {type.spark}) AS {backticked(name)}")
+    return frame.selectExpr(*selected)
+
+
+def _widens(stored: DataType, wanted: DataType) -> bool:
+    """Whether the cast gives the same on both engines. A cast to or from text would not."""
+    if stored.children:
+        same_shape = (stored.name, stored.labels) == (wanted.name, wanted.labels)
+        return same_shape and all(map(_widens, stored.children, wanted.children))
+    numbers, times = (
+        stored.is_numeric and wanted.is_numeric,
+        stored.is_temporal and wanted.is_temporal,
+    )
+    return stored == wanted or numbers or times or (stored.is_integer and wanted.name == "string")
+
+
+def write_parquet(
+    session: SparkSqlSession, query: str, folder: Path
+) -> tuple[tuple[Column, ...], list[Path]]:
+    """Returns the columns, with DuckDB's types, and the files in the order of their rows."""
+    frame = session.frame(query)
+    with spark_errors(query):
+        given = [Column(field.name, spelling(field.dataType)) for field in frame.schema.fields]
+        names, types = distinct_names(c.name for c in given), list(map(storable_type, given))
+        if names != tuple(column.name for column in given):
+            frame = frame.toDF(*names)
+        if types != [parse_type(column.type) for column in given]:
+            casts = zip(map(backticked, names), types, strict=True)
+            frame = frame.selectExpr(*(f"CAST({n} AS {type.spark}) AS {n}" for n, type in casts))
+        frame.write.option("compression", "snappy").parquet(f"file:{folder}")
+    columns = tuple(Column(name, type.duckdb) for name, type in zip(names, types, strict=True))
+    return columns, sorted(folder.glob("part-*.parquet"), key=_place)
+
+
+def _place(part: Path) -> tuple[int, int]:
+    """A part is named `part-<task>-<job>-c<number>.snappy.parquet`."""
+    words = part.name.partition(".")[0].split("-")
+    return int(words[1]), int(words[-1].removeprefix("c"))

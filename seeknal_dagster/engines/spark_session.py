@@ -1,0 +1,109 @@
+"""One node's view of Spark."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from seeknal_dagster.dialects.datatypes import backticked
+from seeknal_dagster.engines.session import Session
+from seeknal_dagster.errors import BuildError
+from seeknal_dagster.results import Column
+from seeknal_dagster.sqltext import code_tokens
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
+# What follows Spark's message: the SQL again, a plan, or a stack trace.
+_AFTER_THE_MESSAGE = re.compile(r"\n+(== (SQL|DataFrame)|JVM stacktrace|\tat )|(?<=\d);\n")
+_KEEP_PLAN = "spark.sql.legacy.storeAnalyzedPlanForView"
+
+
+@contextmanager
+def spark_errors(sql: str | None) -> Iterator[None]:
+    """Report Spark's own message together with the SQL that caused it."""
+    from py4j.protocol import Py4JError, Py4JJavaError
+    from pyspark.errors import PySparkException
+
+    try:
+        yield
+    except Py4JJavaError as error:
+        raise BuildError(_java_message(error.java_exception), sql=sql) from error
+    except (PySparkException, Py4JError) as error:
+        raise BuildError(_shortened(str(error)), sql=sql) from error
+
+
+def _java_message(exception: Any) -> str:
+    first = _shortened(exception.getMessage() or exception.toString())
+    while exception.getCause():
+        exception = exception.getCause()
+    root = _shortened(exception.getMessage() or exception.toString())
+    return first if root in first else f"{first}\n{root}"
+
+
+def _shortened(message: str) -> str:
+    return _AFTER_THE_MESSAGE.split(message, maxsplit=1)[0].strip()
+
+
+class SparkSqlSession(Session):
+    dialect = "spark"
+    identifier = staticmethod(backticked)
+
+    def __init__(self, spark: "SparkSession") -> None:
+        self.spark = spark
+        self._cached: list[str] = []
+
+    @staticmethod
+    def string(text: str) -> str:
+        from seeknal_dagster.dialects.types import spark_literal
+
+        return spark_literal(text)
+
+    def frame(self, query: str) -> "DataFrame":
+        with spark_errors(query):
+            return self.spark.sql(query)
+
+    def execute(self, sql: str) -> None:
+        match code_tokens(sql, "spark"):
+            case (verb, _, name, *rest) if verb.name == "cache":
+                self._cached.append((rest[0] if name.name == "table" and rest else name).content)
+        self.frame(sql)
+
+    def rows(self, query: str) -> list[tuple[Any, ...]]:
+        with spark_errors(query):
+            return [tuple(row) for row in self.spark.sql(query).collect()]
+
+    def columns(self, query: str) -> tuple[Column, ...]:
+        from seeknal_dagster.engines.spark_types import spelling
+
+        with spark_errors(query):
+            fields = self.spark.sql(query).schema.fields
+        return tuple(Column(field.name, spelling(field.dataType)) for field in fields)
+
+    def create_view(self, name: str, query: str) -> None:
+        self.name_frame(self.frame(query), name)
+
+    def create_node_view(self, table_id: str, query: str) -> None:
+        """A temporary view belongs to no schema, so its one name is the whole id."""
+        self.create_view(table_id, query)
+
+    def create_table(self, name: str, query: str) -> None:
+        # A view that is kept as text draws new random seeds when read, and misses its cache.
+        self.spark.conf.set(_KEEP_PLAN, "true")
+        try:
+            self.execute(f"CACHE TABLE {backticked(name)} AS {query}")
+        finally:
+            self.spark.conf.unset(_KEEP_PLAN)
+
+    def name_frame(self, frame: "DataFrame", name: str | None = None) -> str:
+        """Make a data frame a view, and return a query for its rows in either dialect."""
+        name = name or f"stored_{uuid4().hex[:12]}"
+        with spark_errors(None):
+            frame.createOrReplaceTempView(backticked(name))
+        return f"SELECT * FROM {name if name.isidentifier() else backticked(name)}"
+
+    def uncache(self) -> None:
+        """Spark's cache is shared by all sessions, and outlives the one that filled it."""
+        while self._cached:
+            self.execute(f"UNCACHE TABLE IF EXISTS {backticked(self._cached.pop())}")

@@ -1,0 +1,80 @@
+"""From a kind's output to the build that the warehouse records."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from seeknal_dagster.digests import digest
+from seeknal_dagster.execution.redaction import redact_values
+from seeknal_dagster.kinds.context import BuildContext, Load
+from seeknal_dagster.kinds.spec import Output
+from seeknal_dagster.planning.fingerprints import THE_DATE, Observation
+from seeknal_dagster.planning.planner import Assessment
+from seeknal_dagster.planning.tasks import Task
+from seeknal_dagster.project.secrets import Redactor, is_secret_name
+from seeknal_dagster.warehouse.records import Build
+from seeknal_dagster.warehouse.versions import with_versions
+
+
+def as_build(
+    task: Task, assessment: Assessment, context: BuildContext, output: Output, redactor: Redactor
+) -> Build:
+    seen = assessment.observation
+    fingerprint = seen.fingerprint
+    if seen.files_have_moved():  # Then nobody knows which content was read.
+        unknown = dict.fromkeys(seen.files, "")
+        fingerprint = replace(fingerprint, outside=fingerprint.outside | unknown)
+
+    before = assessment.head.build if assessment.head else None
+    old = before.tables if before and context.warehouse.has_files(before) else {}
+    tables = {
+        id: with_versions(
+            context.session, context.warehouse, table, old.get(id), ordered=task.spec.has_row_order
+        )
+        for id, table in output.tables.items()
+    }
+    inputs = {id: build.as_input for id, build in context.inputs.items()}
+    if tables:
+        version = digest([[table.version for table in tables.values()], output.attributes])
+    else:
+        input_versions = sorted(state.version for state in inputs.values())
+        version = output.version or digest(
+            [sorted(fingerprint.fields.items()), fingerprint.outside, input_versions]
+        )
+    used = task.resolver.used_parameters
+    if THE_DATE in fingerprint.outside and "today" in task.run.values:
+        used = used | {"today": task.run.values["today"]}
+    return Build(
+        id=os.urandom(12).hex(),
+        node_id=task.node.id,
+        partition=task.slot.partition,
+        run_id=task.run.run_id,
+        built_at=datetime.now(UTC),
+        seconds=0,
+        version=version,
+        fingerprint=fingerprint,
+        inputs=inputs,
+        tables=tables,
+        artifacts=output.artifacts,
+        attributes=output.attributes,
+        memory=output.memory,
+        volatile=output.volatile,
+        keeps_history=task.spec.keeps_history,
+        checks=output.checks,
+        metrics=redact_values(output.metrics, redactor),
+        sql=context.sql and redactor.text(context.sql),
+        parameters=None if any(map(is_secret_name, used)) else used,
+    )
+
+
+def load_of(seen: Observation, inputs: Mapping[str, Build]) -> Load:
+    versions = sorted(build.version for build in inputs.values() if build.tables)
+    data = [*versions, *sorted(seen.files.values())]
+    varying = {**seen.fingerprint.substituted, **seen.fingerprint.outside}
+    parameters = {
+        name: value
+        for name, value in varying.items()
+        if name == THE_DATE or name.startswith(("parameter ", "environment variable "))
+    }
+    return Load(digest(data) if data and not seen.volatile else None, parameters)

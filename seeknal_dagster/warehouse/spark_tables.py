@@ -1,0 +1,91 @@
+"""The warehouse's tables as Spark reads and writes them. DuckDB only looks at their footers."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from seeknal_dagster.connectors.files.source import path_list
+from seeknal_dagster.dialects.datatypes import backticked, parse_type
+from seeknal_dagster.digests import digest, digest_file
+from seeknal_dagster.engines.session import Session
+from seeknal_dagster.engines.spark_parquet import read_parquet, write_parquet
+from seeknal_dagster.engines.spark_session import SparkSqlSession
+from seeknal_dagster.errors import BuildError, NotOnSpark
+from seeknal_dagster.results import Column
+from seeknal_dagster.warehouse.records import Table
+from seeknal_dagster.warehouse.versions import with_versions
+from seeknal_dagster.warehouse.warehouse import Warehouse
+
+SMALL_TABLE_BYTES = 64 << 20
+"""Up to this size, the driver reads a table's files to tell whether its data has changed."""
+
+_EXACT_JSON = (
+    "map('ignoreNullFields', 'false', 'timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSSXXXXX G',"
+    " 'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS G', 'dateFormat', 'yyyy-MM-dd G')"
+)
+
+
+@dataclass(frozen=True)
+class SparkTables:
+    session: SparkSqlSession
+    footers: Session
+    warehouse: Warehouse
+
+    def scan(self, table: Table) -> str:
+        """A query that gives a stored table."""
+        frame = read_parquet(self.session, self.footers, self._paths(table), table.columns)
+        return self.session.name_frame(frame)
+
+    def write(self, query: str, scratch: Path, new_file: Callable[[], str]) -> Table:
+        columns, parts = write_parquet(self.session, query, scratch / os.urandom(6).hex())
+        if not parts:
+            raise BuildError(
+                f"Spark's files did not arrive in {self.warehouse.folder}. Every worker must "
+                "have the warehouse mounted at that path."
+            )
+        listed = f"parquet_file_metadata({path_list(parts)})"
+        counts = dict(self.footers.rows(f"SELECT file_name, num_rows FROM {listed}"))
+        files = []
+        for part in [part for part in parts if counts[str(part)]] or parts[:1]:
+            files.append(new_file())
+            part.rename(self.warehouse.path(files[-1]))
+        table = Table(tuple(files), columns, sum(counts.values()), os.urandom(16).hex())
+        if not self._is_small(table):
+            return table
+        return replace(table, version=digest([columns, *map(digest_file, self._paths(table))]))
+
+    def with_versions(self, new: Table, old: Table | None, *, ordered: bool) -> Table:
+        """A large table is compared on the cluster, as a whole and in any order."""
+        if old and old.version != new.version and not self._is_small(new):
+            old, new = (
+                (old, replace(new, version=old.version)) if self._same(old, new) else (None, new)
+            )
+        return with_versions(self.footers, self.warehouse, new, old, ordered=ordered)
+
+    def _same(self, old: Table, new: Table) -> bool:
+        if (old.rows, old.columns) != (new.rows, new.columns):
+            return False
+        selected = ", ".join(f"{_exact(c)} AS c{at}" for at, c in enumerate(new.columns))
+        try:
+            before, after = (f"SELECT {selected} FROM ({self.scan(t)})" for t in (old, new))
+        except NotOnSpark:  # Then it holds values that Spark cannot have written.
+            return False
+        # Equal hashes prove nothing, but unequal ones save a shuffle of both tables.
+        total = "SELECT sum(CAST(xxhash64(*) AS DECIMAL(38, 0))) FROM"
+        sums = self.session.rows(f"{total} ({before}) UNION ALL {total} ({after})")
+        return sums[0] == sums[1] and not self.session.count(f"{before} EXCEPT ALL {after}")
+
+    def _paths(self, table: Table) -> list[Path]:
+        return list(map(self.warehouse.path, table.files))
+
+    def _is_small(self, table: Table) -> bool:
+        return sum(path.stat().st_size for path in self._paths(table)) <= SMALL_TABLE_BYTES
+
+
+def _exact(column: Column) -> str:
+    """Equal only for identical values, unlike 0.0 and -0.0. Spark cannot compare maps at all."""
+    type, value = parse_type(column.type, "duckdb"), backticked(column.name)
+    if type.children:
+        return f"to_json(named_struct('value', {value}), {_EXACT_JSON})"
+    return f"CAST({value} AS STRING)" if type.is_floating else value
