@@ -19,7 +19,7 @@ _ASKS_FOR_THE_CATALOG = {"show", "information_schema", "duckdb_views", "duckdb_c
 def open_reader(
     settings: Settings, warehouse: Warehouse, state: State, *, only_for: str | None = None
 ) -> Iterator[DuckDBSession]:
-    """A session in which each built table and each `entity.<name>` is a view, as it was at one moment.
+    """A session in which each built table and entity is a view, as it was at one moment.
 
     With `only_for`, tables that this SQL does not mention are left out, which is quicker.
     """

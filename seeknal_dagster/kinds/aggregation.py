@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 from seeknal_dagster.components.dated_aggregates import age, aggregate, canonical, grouped, quotient
 from seeknal_dagster.kinds.relation import Relation
 from seeknal_dagster.kinds.table import TableSpec
-from seeknal_dagster.models import Lowered, Many, OpenModel, Sql
+from seeknal_dagster.models import Lowered, Many, Section, Sql
 
 if TYPE_CHECKING:
     from seeknal_dagster.kinds.context import BuildContext
@@ -22,24 +22,24 @@ Function = Annotated[
 Days = Annotated[Many[NonNegativeInt], Field(min_length=1)]
 
 
-class Rolling(OpenModel):
+class Rolling(Section):
     window: Days
     """Each window holds the rows from this many days before the application date up to it."""
     aggs: Many[Function] = ("sum",)
 
 
-class WindowRatio(OpenModel):
+class WindowRatio(Section):
     numerator: Days
     denominator: Days
     aggs: Many[Function] = ("sum",)
 
 
-class Conditional(OpenModel):
+class Conditional(Section):
     condition: Sql
     aggs: Many[Annotated[Literal["count", "sum"], Lowered]] = ("count",)
 
 
-class Feature(OpenModel):
+class Feature(Section):
     name: str
     column: str | None = None
     """By default, the feature's name."""

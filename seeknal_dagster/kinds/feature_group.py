@@ -9,14 +9,14 @@ from seeknal_dagster.errors import Fault
 from seeknal_dagster.kinds.scripts import reference_faults, run_script
 from seeknal_dagster.kinds.spec import NodeSpec
 from seeknal_dagster.kinds.table import TableSpec
-from seeknal_dagster.models import Many, OpenModel, Sql
+from seeknal_dagster.models import Many, Section, Sql
 from seeknal_dagster.project.node import Node
 
 if TYPE_CHECKING:
     from seeknal_dagster.kinds.context import BuildContext
 
 
-class Entity(OpenModel):
+class Entity(Section):
     name: str = Field(min_length=1)
     join_keys: Many[str] = ()
     """The columns that identify it. By default, `<name>_id`."""

@@ -10,6 +10,7 @@ from seeknal_dagster.project.node import KINDS, Envelope
 
 _TEMPLATE = {"type": "string", "pattern": r"\{\{"}
 _REFERENCE = {"type": "object", "properties": {"ref": {"type": "string"}}, "required": ["ref"]}
+_OPERAND_OF_A_METRIC = {"type": "object", "required": ["metric"]}
 
 
 def node_schema() -> dict[str, Any]:
@@ -19,6 +20,7 @@ def node_schema() -> dict[str, Any]:
     envelope = definitions["$defs"].pop(Envelope.__name__)
     for key in ("inputs", "depends_on"):
         envelope["properties"][key]["items"] = {"anyOf": [_REFERENCE, {"type": "string"}]}
+    envelope["properties"]["inputs"]["items"]["anyOf"].append(_OPERAND_OF_A_METRIC)
     by_kind = [
         {"if": {"properties": {"kind": {"const": kind}}}, "then": names[spec, "validation"]}
         for kind, spec in specs.items()

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from seeknal_dagster.components.dated_aggregates import age, aggregate, grouped, quotient
 from seeknal_dagster.kinds.relation import Relation
 from seeknal_dagster.kinds.table import TableSpec
-from seeknal_dagster.models import Many, OpenModel, Sql
+from seeknal_dagster.models import Many, Section, Sql
 
 if TYPE_CHECKING:
     from seeknal_dagster.kinds.context import BuildContext
@@ -30,19 +30,19 @@ Function = Annotated[str, AfterValidator(_function_name)]
 Ages = Annotated[tuple[int, int], AfterValidator(_in_order)]
 
 
-class AgeRatio(OpenModel):
+class AgeRatio(Section):
     numerator: Ages
     denominator: Ages
     aggs: Many[Function] = ("SUM",)
 
 
-class Since(OpenModel):
+class Since(Section):
     condition: Sql | None = None
     """Picks rows whatever their age. Without it, the age is 0 or more."""
     aggs: Many[Function] = ("COUNT",)
 
 
-class SecondOrderFeature(OpenModel):
+class SecondOrderFeature(Section):
     source_feature: str | None = None
     """The column, which also names the outputs. By default, the feature's key."""
     basic: Many[Function] = ()

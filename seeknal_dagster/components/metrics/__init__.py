@@ -1,0 +1,1 @@
+"""Semantic models and metrics: their definitions, and the SQL that answers them."""

@@ -1,0 +1,109 @@
+"""The places that exposures deliver to.
+
+A target's `repr` is its identity, so it shows only the place. What is sent there, and how, is
+part of the exposure's version.
+"""
+
+import json
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from seeknal_dagster.connectors.exports import ExportFormat, export
+from seeknal_dagster.connectors.webhooks import Endpoint
+from seeknal_dagster.errors import BuildError
+from seeknal_dagster.kinds.spec import Target
+from seeknal_dagster.project.node import Envelope, Node
+from seeknal_dagster.project.validation import validate
+from seeknal_dagster.warehouse.records import Build
+
+if TYPE_CHECKING:
+    from seeknal_dagster.kinds.context import BuildContext
+
+
+def exposed_id(node: Node) -> str | None:
+    """The first of `depends_on`, else of `inputs`, passing over rules that only guard it."""
+    listed = validate(Envelope, {**node.config, "kind": node.kind, "name": node.name}, node.origin)
+    ids = (*listed.depends_on, *node.inputs)
+    return next((id for id in ids if not id.startswith("rule.")), None)
+
+
+def exposed_rows(context: "BuildContext") -> str:
+    if table_id := exposed_id(context.node):
+        return context.scan(context.input_table(table_id))
+    raise BuildError(f"{context.node.id} needs a table to send. List one under `inputs`.")
+
+
+@dataclass(frozen=True)
+class FileTarget(Target):
+    path: str
+    format: ExportFormat = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.path
+
+    def deliver(self, context: "BuildContext", build: Build) -> None:
+        if "://" in self.path:
+            raise BuildError("A file exposure writes only local files. Give a path.")
+        export(context.session, exposed_rows(context), self._in(context.project.root), self.format)
+
+    def is_intact(self, root: Path) -> bool:
+        return self._in(root).is_file()
+
+    def _in(self, root: Path) -> Path:
+        return root / (Path(self.path).expanduser() if self.path.startswith("~/") else self.path)
+
+
+@dataclass(frozen=True)
+class ApiTarget(Target):
+    endpoint: Endpoint
+
+    @property
+    def name(self) -> str:
+        return self.endpoint.host
+
+    def deliver(self, context: "BuildContext", build: Build) -> None:
+        body = context.scratch / "body.json"
+        self._write_body(context, body)
+        self.endpoint.post(body, build.id)
+
+    def _write_body(self, context: "BuildContext", body: Path) -> None:
+        rows = context.scratch / "rows.json"
+        export(context.session, exposed_rows(context), rows, "json")
+        with body.open("wb") as whole, rows.open("rb") as part:
+            whole.write(f'{{"source": {json.dumps(exposed_id(context.node))}, "rows": '.encode())
+            shutil.copyfileobj(part, whole)
+            whole.write(b"}")
+
+
+@dataclass(frozen=True)
+class NotificationTarget(ApiTarget):
+    is_slack: bool = field(repr=False)
+    message: str | None = field(repr=False)
+    payload: Any = field(repr=False)
+
+    def _write_body(self, context: "BuildContext", body: Path) -> None:
+        source = exposed_id(context.node) or context.node.id
+        key, content = "text" if self.is_slack else "message", self.payload
+        if content is None:
+            table = context.tables.get(source)
+            news = f"{source} is up to date" + (f" (rows: {table.rows:,})." if table else ".")
+            content = {**({} if self.is_slack else {"source": source}), key: self.message or news}
+        elif self.message and isinstance(content, dict):
+            content = {key: self.message, **content}
+        body.write_text(json.dumps(content, default=str))
+
+
+@dataclass(frozen=True)
+class UnsupportedTarget(Target):
+    place: str
+    reason: str
+
+    @property
+    def name(self) -> str:
+        return self.place
+
+    def deliver(self, context: "BuildContext", build: Build) -> None:
+        raise BuildError(self.reason)
