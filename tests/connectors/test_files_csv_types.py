@@ -176,6 +176,7 @@ def test_value_that_a_setting_would_change(folder, lead, fitting, misfit, params
     [
         ({"types": {"prize": "double"}}, "Did you mean: price?"),
         ({"types": {"price": "money"}}, "unknown type 'money'"),
+        ({"types": {"price": "int[]"}}, "plain types"),
         ({"date_format": "dd/mm/yyyy"}, "lacks a year or a month"),
         ({"date_format": "%Y-%m-%Q"}, "`date_format`"),
     ],

@@ -127,6 +127,10 @@ def test_empty_array(folder):
     assert folder.load("json", "[]", types={"id": "int"}) == Table({"id": "INTEGER"}, [])
 
 
+def test_declared_type_of_an_object(folder):
+    assert "`types`" in folder.refusal("json", LINES, types={"wind": "text"})
+
+
 def test_settings(folder):
     content = '{"day": "03/04/24", "n": "7"}\n{"n": 8}'
     table = folder.load("json", content, date_format="%d/%m/%y", types={"n": "int"})

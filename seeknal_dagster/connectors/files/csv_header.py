@@ -52,7 +52,7 @@ def check_header(header: Record, rows: Sequence[Record], dialect: Dialect, file:
         )
 
 
-def count_titles(rows: Sequence[Record], file: str) -> int:
+def count_titles(rows: Sequence[Record], dialect: Dialect, file: str) -> int:
     """How many rows come before the header. A title is narrower than the table."""
     width, _ = usual_width(rows)
     full = max((row.filled for row in rows if len(row.cells) == width), default=1)
@@ -68,9 +68,13 @@ def count_titles(rows: Sequence[Record], file: str) -> int:
     if not titles:
         return 0
     title, header = rows[titles - 1], rows[titles]
-    # A column of addresses under the name `address` also splits into rows of several cells.
-    worded = " " in title.cells[0].strip() and header.filled > 2 and titles < len(rows) - 1
-    if worded or _is_set_apart(title, header) or _is_plainly_header(header, rows[titles + 1 :]):
+    below = rows[titles + 1 :]
+    if _is_set_apart(title, header) or _is_plainly_header(header, below):
+        return titles
+    # Single columns also split into cells: `Smith, John`, `2,50` or `red|green`.
+    worded = " " in rows[0].cells[0].strip()
+    usual = titles == 1 and dialect.delimiter == "," and not _looks_like_data(header, below)
+    if below and not dialect.spaced and (worded or usual):
         return titles
     raise BuildError(
         f"{file}, line {header.line}: the row has {len(header.cells)} cells, but line "

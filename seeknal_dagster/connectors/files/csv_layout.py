@@ -50,7 +50,7 @@ def find_layout(
         return None
     if options.header is False:
         return Layout(dialect, ("",) * len(rows[0].cells), False, rows[0].line - 1), rows
-    header, *rows = rows[count_titles(rows, file) if options.skip is None else 0 :]
+    header, *rows = rows[count_titles(rows, dialect, file) if options.skip is None else 0 :]
     if options.header is None:
         check_header(header, rows, dialect, file)
     names = tuple(cell.strip() for cell in header.cells)

@@ -151,6 +151,9 @@ def _cell_readings(
     if declared == "DATE" or declared.startswith("TIMESTAMP"):
         dates = [*formatted[:1], *WRITTEN_DATES[:1], *formatted[1:], *WRITTEN_DATES[1:]]
         return [date if date.doubt else _converted(date, declared) for date in dates]
+    if declared.endswith(("]", ")")):
+        # A cast to INTEGER[] would round its elements.
+        raise BuildError(f"`types` takes plain types, not {declared}. Cast the column in SQL.")
     return (checked(TEXT.pattern, cast(declared)),)
 
 

@@ -95,6 +95,11 @@ class _Values:
 
     def typed(self, name: str, shape: Shape, sql: str, lists: Lists = ()) -> str:
         """SQL for a value, with each of its leaves in the best type known so far."""
+        if not isinstance(shape, str) and self.source.declared_type(name):
+            raise BuildError(
+                f"{self.source.label}: the column {name!r} holds objects or lists, which `types` "
+                "does not convert. Cast it in SQL."
+            )
         if isinstance(shape, dict):
             members = (
                 f"{quote_identifier(key)} := "
@@ -146,11 +151,15 @@ def _survey(source: Source, records: str) -> tuple[Shape, bool]:
     """The shape of all records, and whether DuckDB's parser would round a number in them."""
     numbers = f"regexp_extract_all(json, {quote_string(_LONG_NUMBER)})"
     rounded = f"contains(number, '.') AND NOT ({survives_as_double('number')})"
+    # Merging structures is slow, so one record stands for all that are built like it.
+    kinds = (
+        "SELECT any_value(json) AS json, "
+        f"bool_or(len(list_filter({numbers}, lambda number: {rounded})) > 0) AS rounded "
+        f"FROM ({records}) GROUP BY json_structure(json), len(json_keys(json))"
+    )
     query = (
-        "SELECT json_group_structure(json), "
-        f"bool_or(len(list_filter({numbers}, lambda number: {rounded})) > 0), "
-        "bool_or(len(keys) > list_unique(keys)) "
-        f"FROM (SELECT json, json_keys(json) AS keys FROM ({records}))"
+        "SELECT json_group_structure(json), bool_or(rounded), "
+        f"bool_or(len(json_keys(json)) > list_unique(json_keys(json))) FROM ({kinds})"
     )
     try:
         structure, has_long_numbers, repeats_a_key = source.session.rows(query)[0]

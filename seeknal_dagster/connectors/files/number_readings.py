@@ -89,7 +89,7 @@ def survives_as_double(text: str) -> str:
         return f"trim(regexp_replace({number}, '[eE].*|[^0-9]', '', 'g'), '0')"
 
     double = cast("DOUBLE", text)
-    shortest = f"CAST({double} AS VARCHAR)"
+    shortest = f"CAST(to_json({double}) AS VARCHAR)"  # Several times faster than a plain cast.
     as_long = f"printf('%.' || least(greatest(strlen({digits(text)}) - 1, 0), 60) || 'e', {double})"
     return (
         f"CASE WHEN {shortest} = {text} THEN true "
