@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Exit, Option
 
 from seeknal_dagster.cli import options
-from seeknal_dagster.cli.display import counted, print_json, print_run, print_table, progress
+from seeknal_dagster.cli.display import (
+    counted,
+    print_json,
+    print_run,
+    print_table,
+    progress,
+    results_only,
+)
 from seeknal_dagster.errors import BuildError, UsageError
 
 if TYPE_CHECKING:
@@ -179,6 +186,7 @@ def _build(
 
     with (
         open_run(bound, scope, environment=environment, profile=profile) as runner,
+        results_only(),
         progress(len(scope.nodes)) as report,
     ):
         outcomes = run_graph(runner, scope, report, workers)

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from seeknal_dagster.execution.runner import Runner
+from seeknal_dagster.kinds.step_code import module_files
 from seeknal_dagster.planning.file_digests import FileDigests
 from seeknal_dagster.planning.planner import Planner
 from seeknal_dagster.planning.selection import Scope
@@ -58,7 +59,7 @@ def open_run(
     code_files = {
         file for task in bound.tasks.values() for file in task.spec.code_files(task.node, project)
     }
-    snapshot = Snapshot(project, code_files)
+    snapshot = Snapshot(project, code_files.union(module_files(project.settings.plugins, project)))
     record = RunRecord(
         id=run.run_id,
         now=run.now,

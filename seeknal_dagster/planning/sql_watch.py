@@ -1,11 +1,11 @@
 """What SQL reads besides its inputs: the clock, and files that it names."""
 
-import glob
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from seeknal_dagster.kinds.spec import Watch
+from seeknal_dagster.kinds.watched_files import matching_files
 from seeknal_dagster.sqltext import Token, code_tokens
 
 _CLOCK_WORDS = frozenset(
@@ -51,7 +51,7 @@ def watch_sql(sql: str, dialect: str, root: Path) -> Watch:
             dotted = "".join(part.text for part in tokens[at - 1 : at + 2])
             patterns += [dotted] if _DATA_FILE.fullmatch(dotted) else []
     volatile |= any("://" in pattern for pattern in patterns)
-    files = {file for pattern in patterns for file in _matching_files(pattern, root)}
+    files = {file for pattern in patterns for file in matching_files(pattern, root)}
     return Watch(tuple(sorted(files)), clock=clock, volatile=_UNSEEN if volatile else None)
 
 
@@ -68,11 +68,3 @@ def _literal_paths(arguments: Sequence[Token]) -> list[str] | None:
             return None
         depth += (token.text == "[") - (token.text == "]")
     return None
-
-
-def _matching_files(pattern: str, root: Path) -> list[Path]:
-    pattern = str(Path(pattern).expanduser()) if pattern.startswith("~/") else pattern
-    names = glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True)  # noqa: PTH207
-    paths = [root / name for name in names]
-    below = [file for path in paths if path.is_dir() for file in path.rglob("*")]
-    return [path for path in (*paths, *below) if path.is_file()]

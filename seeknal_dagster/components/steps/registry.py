@@ -77,6 +77,11 @@ def register_step(name: str) -> Callable[[S], S]:
     return register
 
 
+def registered_steps() -> dict[str, type[Step]]:
+    """The registry itself, for swapping one project's steps for another's."""
+    return _registered
+
+
 def step_names() -> list[str]:
     return list(dict.fromkeys([*_MODULES, *_registered]))
 
