@@ -79,9 +79,10 @@ def audit_names(audits: Sequence[Audit]) -> list[str]:
     """A name holds no position, so that adding an audit leaves the others' histories alone."""
     names: list[str] = []
     for audit in audits:
-        words = unicodedata.normalize("NFKD", audit.name or "_".join([audit.type, *audit.columns]))
+        default = ["audit", audit.type, *audit.columns]  # A quality step has the same types.
+        words = unicodedata.normalize("NFKD", audit.name or "_".join(default))
         stem = re.sub(r"\W+", "_", words.encode("ascii", "ignore").decode()).strip("_")
-        name = stem = stem or audit.type
+        name = stem = stem or "audit"
         repeats = 1
         while name in names:
             repeats += 1
@@ -102,7 +103,7 @@ def run_audits(audits: Sequence[Audit], context: "BuildContext", table: Table) -
             finding = audit.evaluate(rows, table.rows)
         except BuildError as error:
             failure = NotOnSpark if isinstance(error, NotOnSpark) else BuildError
-            raise failure(f"The audit {name} cannot run. {error}", sql=error.sql) from error
+            raise failure(f"The check {name} cannot run. {error}", sql=error.sql) from error
         results.append(finding.as_result(name, only_warns=audit.severity != "error"))
     context.sql = own_sql
     return results

@@ -35,6 +35,15 @@ def exposed_rows(context: "BuildContext") -> str:
     raise BuildError(f"{context.node.id} needs a table to send. List one under `inputs`.")
 
 
+def _write(context: "BuildContext", path: Path, format: ExportFormat) -> None:
+    session, query = context.session, exposed_rows(context)
+    floats = [session.identifier(n) for n, t in session.columns(query) if t in ("FLOAT", "DOUBLE")]
+    if floats and format in ("json", "jsonl"):  # A JSON parser rejects NaN and Infinity.
+        finite = ", ".join(f"if(isfinite({name}), {name}, NULL) AS {name}" for name in floats)
+        query = f"SELECT * REPLACE ({finite}) FROM ({query})"
+    export(session, query, path, format)
+
+
 @dataclass(frozen=True)
 class FileTarget(Target):
     path: str
@@ -47,7 +56,7 @@ class FileTarget(Target):
     def deliver(self, context: "BuildContext", build: Build) -> None:
         if "://" in self.path:
             raise BuildError("A file exposure writes only local files. Give a path.")
-        export(context.session, exposed_rows(context), self._in(context.project.root), self.format)
+        _write(context, self._in(context.project.root), self.format)
 
     def is_intact(self, root: Path) -> bool:
         return self._in(root).is_file()
@@ -71,7 +80,7 @@ class ApiTarget(Target):
 
     def _write_body(self, context: "BuildContext", body: Path) -> None:
         rows = context.scratch / "rows.json"
-        export(context.session, exposed_rows(context), rows, "json")
+        _write(context, rows, "json")
         with body.open("wb") as whole, rows.open("rb") as part:
             whole.write(f'{{"source": {json.dumps(exposed_id(context.node))}, "rows": '.encode())
             shutil.copyfileobj(part, whole)

@@ -9,11 +9,14 @@ from pydantic import BeforeValidator, Field
 
 from seeknal_dagster.components.column_types import is_number, is_text
 from seeknal_dagster.components.training import Algorithm, new_estimator, train
+from seeknal_dagster.engines.parquet import cast_column
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.kinds.relation import Relation
 from seeknal_dagster.kinds.row_checks import no_nulls
 from seeknal_dagster.kinds.spec import NodeSpec, Output
 from seeknal_dagster.models import Lowered, Section, Substituted
+from seeknal_dagster.sqltext import quote_identifier
+from seeknal_dagster.warehouse.tables import scan
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -83,12 +86,11 @@ def _training_rows(rows: Relation, label: str, numbers: list[str], texts: list[s
     if (unlabelled := no_nulls(rows, [label])).verdict == "fail":
         raise BuildError(f"{unlabelled.message} Filter them out: a model cannot learn from them.")
     types = dict.fromkeys(numbers, "DOUBLE") | dict.fromkeys(texts, "STRING")
-    features = (
-        f"CAST({rows.quoted(n)} AS {type}) AS {rows.quoted(n)}" for n, type in types.items()
-    )
-    query = f"SELECT {', '.join(features)}, {rows.quoted(label)} FROM {rows.source}"
-    with engine_errors(query):
-        frame = rows.context.session.connection.execute(query).df()
+    selected = [*(cast_column(*feature) for feature in types.items()), quote_identifier(label)]
+    stored = scan(rows.context.warehouse, rows.context.input_table(rows.label))
+    query = f"SELECT {', '.join(selected)} FROM ({stored})"
+    with rows.context.engine.session() as session, engine_errors(query):
+        frame = session.connection.execute(query).df()
     if frame.empty:
         raise BuildError(f"{rows.label} has no rows to learn from.")
     return frame
