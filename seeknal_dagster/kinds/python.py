@@ -104,7 +104,7 @@ class PythonSpec(TableSpec):
     def _call(self, context: "BuildContext") -> Call:
         node, project, origin = context.node, context.project, _origin(context.node)
         inputs = {
-            id: Input(context.scan(table), tuple(c.name for c in table.columns), build.attributes)
+            id: Input(context.scan(table), dict(table.columns), build.attributes)
             for build in context.inputs.values()
             for id, table in build.tables.items()
         }
@@ -145,6 +145,12 @@ class PythonTransform(PythonSpec):
 
 class PythonFeatureGroup(PythonSpec, FeatureGroup):
     cosmetic = FeatureGroup.cosmetic
+
+    @model_validator(mode="before")
+    @classmethod
+    def _own_entity(cls, keys: Any) -> Any:
+        """In Python the entity is optional. A group without one is its own."""
+        return {"entity": keys["name"], **keys}
 
 
 class PythonSecondOrderAggregation(PythonSpec, SecondOrderAggregation):

@@ -3,13 +3,14 @@
 import asyncio
 import inspect
 import posixpath
+from collections import ChainMap
 from contextlib import closing
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
 from seeknal_dagster.engines.duckdb import DuckDBSession, connect
-from seeknal_dagster.engines.parquet import write_parquet
+from seeknal_dagster.engines.parquet import cast_column, write_parquet
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.pipeline.capture import Log, captured
 from seeknal_dagster.pipeline.context import PipelineContext
@@ -58,7 +59,16 @@ def perform(call: Call, log: Log, session: DuckDBSession) -> Result:
         if table is None and ctx.node_kind == "source":
             return Result(None, ctx.state.values)
         query = table.query if isinstance(table, Frame) else to_query(table, session)
+        query = _with_lost_types(query, running)
         return Result(write_parquet(session, query, call.output)[0], ctx.state.values)
+
+
+def _with_lost_types(query: str, running: Running) -> str:
+    """With no value left in it, a column of dates has no type in pandas. An input knows it."""
+    known = ChainMap(*(dict(table.types) for table in running.call.inputs.values()))
+    columns = running.session.columns(query)
+    casts = [cast_column(n, known[n]) for n, type in columns if type == '"NULL"' and n in known]
+    return f"SELECT * REPLACE ({', '.join(casts)}) FROM (\n{query}\n)" if casts else query
 
 
 def _built_group(builder: Function, running: Running) -> Any:

@@ -61,7 +61,7 @@ def read_features(
 
 def _groups_of(call: Call, entity: str) -> list[Group]:
     groups = [
-        Group.stored(id.partition(".")[2], table.query, table.columns, table.attributes)
+        Group.stored(id.partition(".")[2], table.query, list(table.types), table.attributes)
         for id, table in sorted(call.inputs.items())
         if table.attributes.get("entity") == entity
     ]

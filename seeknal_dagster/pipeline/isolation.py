@@ -23,9 +23,11 @@ _OUR_LIBRARIES = ("duckdb", "pandas", "pyarrow", "pydantic", "pytz", "pyyaml", "
 _LINES_SHOWN = 15
 # Only this package is borrowed: the folder around it may hold libraries for another Python.
 _START = f"""
-import sys, types
-package = sys.modules["{PACKAGE_FOLDER.name}"] = types.ModuleType("{PACKAGE_FOLDER.name}")
-package.__path__ = [sys.argv[1]]
+import sys
+from importlib.util import module_from_spec, spec_from_file_location
+spec = spec_from_file_location("{PACKAGE_FOLDER.name}", sys.argv[1] + "/__init__.py")
+sys.modules[spec.name] = module_from_spec(spec)
+spec.loader.exec_module(sys.modules[spec.name])
 from {__name__} import serve
 serve(sys.argv[2])
 """

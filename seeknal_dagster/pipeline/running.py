@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Input:
     query: str
-    columns: tuple[str, ...]
+    types: Mapping[str, str]
+    """By column, in order."""
     attributes: Mapping[str, Any]
 
 

@@ -188,3 +188,9 @@ def test_ctx_describes_the_node(shop):
     shop.run()
     facts = "transform", "out", shop.root, shop.root / "target"
     assert shop.rows("transform.out") == [(str(fact),) for fact in facts]
+
+
+def test_an_empty_result_keeps_the_types_of_its_columns(shop):
+    shop.returning("return ctx.ref('source.orders').query('amount < 0')")
+    shop.run()
+    assert shop.types("transform.out") == shop.types("source.orders")

@@ -57,3 +57,16 @@ def test_unknown_entities_and_features_name_the_nearest(shop):
     assert "No feature group has the entity 'users'. Did you mean: user" in shop.fault()
     shop.python(GROUPS + "ctx.features('user', ['spend.totl'])")
     assert "Did you mean: spend.total" in shop.error()
+
+
+def test_a_group_needs_no_entity_and_takes_seeknals_store_options(shop):
+    shop.python("""
+        @feature_group(materialization=Materialization(
+            offline=OfflineConfig(format="parquet", partition_by=["day"]),
+            online=OnlineConfig(enabled=True, ttl_seconds=60),
+        ))
+        def amounts(ctx):
+            return ctx.ref("source.orders")[["amount"]]
+    """)
+    shop.run()
+    assert shop.rows("feature_group.amounts") == [(10,), (20,)]
