@@ -19,7 +19,12 @@ def translate_expression(
 
         return Queries(session).expressions(Scope(stored_fields(columns)))(parse(sql)).sql
 
-    return _translate(sql, dialect, session, from_spark)
+    def from_duckdb() -> str:
+        from seeknal_dagster.dialects.to_spark.sessions import expression_for
+
+        return expression_for(session, sql, columns)
+
+    return _translate(sql, dialect, session, from_spark if dialect == "spark" else from_duckdb)
 
 
 def translate_query(sql: str, *, dialect: Dialect, session: Session) -> str:
@@ -32,26 +37,26 @@ def translate_query(sql: str, *, dialect: Dialect, session: Session) -> str:
 
         return Queries(session)(parse(sql), Scope()).sql
 
-    return _translate(sql, dialect, session, from_spark)
+    def from_duckdb() -> str:
+        from seeknal_dagster.dialects.to_spark.sessions import query_for
+
+        return query_for(session, sql)
+
+    return _translate(sql, dialect, session, from_spark if dialect == "spark" else from_duckdb)
 
 
-def _translate(sql: str, dialect: Dialect, session: Session, from_spark: Callable[[], str]) -> str:
+def _translate(sql: str, dialect: Dialect, session: Session, translator: Callable[[], str]) -> str:
     if dialect == session.dialect:
         return sql
-    if dialect == "duckdb":
-        raise BuildError(
-            "DuckDB SQL is not translated for Spark. Write it in Spark SQL with `dialect: spark`, "
-            "or run the node with `engine: duckdb`.",
-            sql=sql,
-        )
     from seeknal_dagster.dialects.semantics.python_functions import register_used
 
     try:
-        translated = from_spark()
+        translated = translator()
     except BuildError as error:
         error.sql = sql
         raise
     except RecursionError:
         raise BuildError("The SQL is nested too deeply to translate. Split it.", sql=sql) from None
-    register_used(translated, session)
+    if session.dialect == "duckdb":
+        register_used(translated, session)
     return translated

@@ -74,12 +74,6 @@ def test_a_fault_is_explained(query, message, edge_duck):
         run(edge_duck, query)
 
 
-@pytest.mark.spark
-def test_duckdb_sql_is_refused_on_spark(spark):
-    with pytest.raises(BuildError, match="dialect: spark"):
-        translate_expression("1", dialect="duckdb", session=spark, columns=())
-
-
 def test_own_dialect_and_validation_load_no_parser_or_engine():
     script = """
 import sys

@@ -1,0 +1,77 @@
+"""Text read as DuckDB's casts read it. Each template takes the text as #0."""
+
+from seeknal_dagster.dialects.datatypes import DataType
+from seeknal_dagster.dialects.to_spark.values import let, string
+
+_SPACE = r"[ \t-\r]*"
+_DIGITS = r"[0-9]+(?:_[0-9]+)*"
+_NUMBER = rf"[-+]?(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+]?[0-9]+)?"
+_PLAIN_DIGITS = "regexp_replace(#0, '[_\\\\s]', '')"
+_DATE = r"([0-9][0-9][0-9]{0,2})([-/ \\])([0-9][0-9]?)\2([0-9][0-9]?)"
+_TIME = r"([01]?[0-9]|2[0-3]):([0-5]?[0-9])(?::([0-5]?[0-9])(?:\.([0-9]+))?(Z|[-+][0-9:]+)?)?"
+# What DuckDB may read as a time, beyond the forms above: eras, zone names, 24:00, infinity.
+_RARE_TIME = r"(?is)-?(?:[0-9]+([-/ \\])[0-9]+\1[0-9]+.*|inf|infinity|epoch)"
+
+
+def matches(pattern: str) -> str:
+    return "#0 RLIKE " + string(rf"\A{_SPACE}(?:{pattern}){_SPACE}\z")
+
+
+def invalid(wanted: str, lenient: bool) -> str:
+    if lenient:
+        return "NULL"
+    return f"IF(#0 IS NULL, NULL, raise_error('Could not read \"' || #0 || '\" as {wanted}'))"
+
+
+def template(kind: str, target: DataType, lenient: bool) -> str | None:
+    match kind:
+        case "int":
+            cases = _integer()
+        case "decimal":
+            cases = f"WHEN {matches(_NUMBER)} THEN #CAST({_PLAIN_DIGITS} AS #T)"
+        case "float" | "double":
+            is_real = matches(f"{_NUMBER}|[-+]?(?i:inf|infinity|nan)")
+            unsigned_nan = f"regexp_replace({_PLAIN_DIGITS}, '(?i)[-+](?=nan)', '')"
+            cases = f"WHEN {is_real} THEN CAST({unsigned_nan} AS #T)"
+        case "bool":
+            cases = (
+                "WHEN lower(#0) IN ('true', 't', 'yes', 'y', '1') THEN TRUE "
+                "WHEN lower(#0) IN ('false', 'f', 'no', 'n', '0') THEN FALSE"
+            )
+        case "date" | "timestamp" | "instant":
+            cases = _time(kind)
+        case _:
+            return None
+    return f"CASE {cases} ELSE {invalid(target.name, lenient)} END"
+
+
+def _integer() -> str:
+    cases = [
+        f"WHEN {matches('[-+]?[0-9]+')} THEN #CAST(#0 AS #T)",
+        f"WHEN {matches(_NUMBER)} THEN #CAST(#CAST({_PLAIN_DIGITS} AS decimal(38,0)) AS #T)",
+    ]
+    for base, pattern in [(16, "0x[0-9a-f]+(_[0-9a-f]+)*"), (2, "0b[01]+(_[01]+)*")]:
+        number = f"conv(substr({_PLAIN_DIGITS}, 3), {base}, 10)"
+        cases.append(f"WHEN {matches(f'(?i){pattern}(?!.)')} THEN #CAST({number} AS #T)")
+    return " ".join(cases)
+
+
+def _time(kind: str) -> str:
+    pattern = rf"{_DATE}(?:[ T]{_TIME})?"
+    date = "lpad(_part[0], 4, '0') || '-' || _part[2] || '-' || _part[3]"
+    clock = (
+        "' ' || lpad(_part[4], 2, '0') || ':' || lpad(_part[5], 2, '0') || ':' || "
+        "lpad(_part[6], 2, '0') || '.' || rpad(_part[7], 6, '0')"
+    )
+    text = {"date": date, "timestamp": f"{date} || {clock}"}.get(
+        kind, f"{date} || {clock} || _part[8]"
+    )
+    groups = string(",".join(f"${group}" for group in range(1, 10)))
+    parts = f"split(regexp_replace(#0, {string(_SPACE + pattern + _SPACE)}, {groups}), ',')"
+    unknown = (
+        "raise_error('Spark cannot read \"' || #0 || '\" as DuckDB would. Use engine: duckdb')"
+    )
+    return (
+        f"WHEN {matches(pattern)} THEN {let('_part', parts, f'#CAST({text} AS #T)')} "
+        f"WHEN {matches(_RARE_TIME)} THEN {unknown}"
+    )
