@@ -19,7 +19,18 @@ Request = TypeVar("Request")
 Answer = TypeVar("Answer")
 
 _RECORD = "\x1e"
-_OUR_LIBRARIES = ("duckdb", "pandas", "pyarrow", "pydantic", "pytz", "pyyaml", "sqlglot", "xxhash")
+_OUR_LIBRARIES = (
+    "duckdb",
+    "packaging",
+    "pandas",
+    "pyarrow",
+    "pydantic",
+    "pytz",
+    "pyyaml",
+    "sqlglot",
+    "xxhash",
+)
+_OUR_PYTHON = ">=3.11"
 _LINES_SHOWN = 15
 # Only this package is borrowed: the folder around it may hold libraries for another Python.
 _START = f"""
@@ -41,7 +52,7 @@ def run_isolated(
     # On this Python, uv lays the header's packages over the ones that are installed.
     python, packages = sys.executable, header.dependencies
     if not header.allows_this_python:
-        python, packages = header.python, (*packages, *_OUR_LIBRARIES)
+        python, packages = f"{header.python},{_OUR_PYTHON}", (*packages, *_OUR_LIBRARIES)
     command = [find_uv_bin(), "run", "--quiet", "--no-project", "--python", python]
     command += [f"--with={package}" for package in packages]
     other_output = []

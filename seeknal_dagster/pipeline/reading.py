@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from seeknal_dagster.pipeline.capture import Log
 from seeknal_dagster.pipeline.code import Code, CodeReader
 from seeknal_dagster.pipeline.failures import CodeError
 from seeknal_dagster.pipeline.header import Header, read_header
@@ -14,7 +15,7 @@ from seeknal_dagster.pipeline.isolation import run_isolated
 from seeknal_dagster.pipeline.reach import is_node_decorator
 from seeknal_dagster.pipeline.survey import Found, Survey, survey
 from seeknal_dagster.pipeline.syntax import Function, Module, walk
-from seeknal_dagster.project.secrets import secrets_in
+from seeknal_dagster.project.secrets import Redactor, secrets_in
 
 LOG = logging.getLogger("seeknal_dagster")
 
@@ -34,14 +35,13 @@ def read_file(
     workspace: Workspace, file: str, node_files: Collection[str], reader: CodeReader
 ) -> Reading:
     header = read_header(file, reader.read(file) or b"")
-    reader.of_file(file)
+    used = reader.of_file(file).traits.variables & workspace.variables.keys()
+    redactor = Redactor({workspace.variables[name]: f"{{{{ env:{name} }}}}" for name in used})
     request = Survey(replace(workspace, sources=reader.sources), file, node_files)
     try:
-        declared = survey(request, LOG.log)
-    except CodeError:
-        if header.is_satisfied:
-            raise
-        declared = run_isolated(header, survey, request, LOG.log)
+        declared = _survey(request, header, lambda level, text: LOG.log(level, redactor.text(text)))
+    except CodeError as error:
+        raise CodeError(redactor.text(str(error)), error.file, error.line) from None
 
     names: set[str] | None = {name for found in declared for name in found.declaring or ()}
     if _may_declare_others(reader.module(file)) or any(f.declaring is None for f in declared):
@@ -59,6 +59,16 @@ def read_file(
     has_secret = any(secrets_in([[each.document, each.references] for each in declared]))
     nodes = [(each, reader.of_file(file, filter(None, [each.entry]))) for each in declared]
     return Reading(header, nodes, not (traits.reads_outside or has_secret))
+
+
+def _survey(request: Survey, header: Header, log: Log) -> list[Found]:
+    """Here if that works, even under an unmet header: the file may import its packages later."""
+    try:
+        return survey(request, log)
+    except CodeError:
+        if header.is_satisfied:
+            raise
+    return run_isolated(header, survey, request, log)
 
 
 def _may_declare_others(module: Module) -> bool:

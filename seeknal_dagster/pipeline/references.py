@@ -25,6 +25,15 @@ _DEFINITION_KINDS = {
     "use_rule": "rule",
     "use_aggregation": "aggregation",
 }
+_FAILED_EVALUATION = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    NameError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
 _GROUP_ARGUMENTS = ("name", "entity", "materialization", "description", "owner", "tags")
 
 
@@ -45,6 +54,7 @@ class Arguments:
         self.module, self._namespace = module, namespace
         self._locals = bound_names(function) if function else {}
         self._assigned = assigned_once(function) if function else {}
+        self._problem = ""
         self.constants_used: set[str] = set()
 
     def value(self, node: ast.expr, trail: frozenset[str] = frozenset()) -> Any:
@@ -65,15 +75,17 @@ class Arguments:
             self.constants_used.add(name)
         try:
             return eval(compile(ast.Expression(node), "<argument>", "eval"), names)
-        except (NameError, LookupError, AttributeError, TypeError):
+        except _FAILED_EVALUATION as error:
+            self._problem = f" {type(error).__name__}: {error}"
             return UNKNOWN
 
     def required(self, call: ast.Call, node: ast.expr | None, what: str) -> Any:
+        self._problem = ""
         value = UNKNOWN if node is None else self.value(node)
         if value is UNKNOWN:
             raise CodeError(
                 f"The {what} in `{ast.unparse(call.func)}(...)` must be known without running the "
-                "function. Write it out, or use a constant.",
+                f"function. Write it out, or use a constant.{self._problem}",
                 self.module.file,
                 call.lineno,
             )

@@ -167,3 +167,11 @@ def test_a_udf_is_importable_and_its_edit_rebuilds(shop):
         shop.write("udfs.py", f"def bump(x):\n    print('bumping')\n    return x + {step}\n")
         assert "transform.out" in shop.run().built
         assert shop.rows("SELECT amount FROM transform.out") == [(10 + step,), (20 + step,)]
+
+
+def test_an_import_shows_no_environment_value(shop):
+    shop.write(".env", "SHOP_KEY=hunter2hunter2\n")
+    shop.python("import os\nKEY = os.environ['SHOP_KEY']\nprint(KEY)\nint(KEY)")
+    fault = shop.fault()
+    assert "invalid literal for int() with base 10: '{{ env:SHOP_KEY }}'" in fault
+    assert "hunter2" not in fault
