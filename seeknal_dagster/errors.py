@@ -48,6 +48,10 @@ class BuildError(SeeknalError):
         self.sql = sql
 
 
+class NotOnSpark(BuildError):
+    """Spark cannot give the result that DuckDB would, so the node may run on DuckDB instead."""
+
+
 def did_you_mean(name: str, known: Iterable[str], *, cutoff: float = 0.6) -> str:
     """A sentence to append to a message, or nothing when no known name is close.
 

@@ -26,8 +26,7 @@ def duck():
 
 @pytest.fixture(scope="session")
 def spark():
-    from tests.spark_session import start_spark
+    from tests.spark_session import open_spark
 
-    session = start_spark()
-    yield session
-    session.spark.stop()
+    with open_spark() as session:
+        yield session

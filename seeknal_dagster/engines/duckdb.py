@@ -61,6 +61,9 @@ class DuckDBSession(Session):
     def create_view(self, name: str, query: str) -> None:
         self.execute(f"CREATE OR REPLACE TEMP VIEW {quote_identifier(name)} AS {query}")
 
+    def create_table(self, name: str, query: str) -> None:
+        self.execute(f"CREATE OR REPLACE TEMP TABLE {quote_identifier(name)} AS {query}")
+
     def create_node_view(self, table_id: str, query: str) -> None:
         """Make a query reachable as `<kind>.<name>`, which a temporary view cannot be."""
         if self.catalog is None:

@@ -28,6 +28,18 @@ class Session(ABC):
     def columns(self, query: str) -> tuple[Column, ...]:
         """The columns that a query would give, without running it."""
 
+    @abstractmethod
+    def create_view(self, name: str, query: str) -> None:
+        """Name a query for as long as the session lasts."""
+
+    @abstractmethod
+    def create_node_view(self, table_id: str, query: str) -> None:
+        """Make a query reachable for SQL that names it `<kind>.<name>`."""
+
+    @abstractmethod
+    def create_table(self, name: str, query: str) -> None:
+        """Run a query now, and keep its rows for as long as the session lasts."""
+
     @staticmethod
     @abstractmethod
     def identifier(name: str) -> str:

@@ -12,6 +12,7 @@ from seeknal_dagster.engines import spark_config
 from seeknal_dagster.engines.spark_session import SparkSqlSession, spark_errors
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.extras import import_extra
+from seeknal_dagster.project.settings import Settings
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -30,11 +31,10 @@ def get_or_create(config: dict[str, str]) -> "SparkSession":
 
 
 class SparkEngine:
-    def __init__(
-        self, name: str, timezone: str, config: spark_config.Config, launch: Launcher | None = None
-    ) -> None:
-        self._name, self._timezone, self._config = name, timezone, config
-        self._launch = launch or get_or_create
+    def __init__(self, name: str, settings: Settings) -> None:
+        self._name, self._timezone, self._config = name, settings.timezone, settings.spark
+        self.launch: Launcher = get_or_create
+        """Given Spark's config, which is empty if Spark is already running."""
         self._root: SparkSession | None = None
         self._is_ours = False
         self._failure: BuildError | None = None
@@ -94,11 +94,12 @@ class SparkEngine:
             PySparkLogger.getLogger(name).disabled = True
         if spark_config.is_local(self._config):
             os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+            os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         self._is_ours = not _is_running(SparkSession)
         config = spark_config.launch_config(self._config, self._name) if self._is_ours else {}
         try:
             with spark_errors(None), _output_to_standard_error():
-                root = self._launch(config)
+                root = self.launch(config)
         except BuildError as error:
             raise BuildError(
                 f"Spark did not start. It needs Java 17 or later; check `spark` in the project "
@@ -107,7 +108,7 @@ class SparkEngine:
         given = dict(root.sparkContext.getConf().getAll())
         defaults = spark_config.session_defaults(self._timezone)
         self._settings = {key: given.get(key, value) for key, value in defaults.items()}
-        self._settings |= self._settable(root, given) | spark_config.STORAGE
+        self._settings |= {**self._settable(root, given), **spark_config.STORAGE}
         return root
 
     def _settable(self, root: "SparkSession", given: dict[str, str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from seeknal_dagster.connectors.files.source import distinct_names, path_list
-from seeknal_dagster.dialects.datatypes import DataType, backticked, parse_type, struct_of
+from seeknal_dagster.dialects.datatypes import DataType, backticked, parse_type
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.engines.spark_session import SparkSqlSession, spark_errors
 from seeknal_dagster.engines.spark_types import readable_type, spelling, storable_type
@@ -69,7 +69,7 @@ def _scan(
     names = {name.lower() for name in wanted}
     types = {c.name: readable_type(c) for c in held if c.name.lower() in names}
     # With the schema given, Spark starts no job to find it.
-    frame = session.spark.read.schema(struct_of(types).spark).parquet(*map(spark_path, paths))
+    frame = session.spark.read.schema(schema_text(types)).parquet(*map(spark_path, paths))
     if list(types.items()) == list(wanted.items()):
         return frame
     own = {name.lower(): type for name, type in types.items()}
@@ -81,6 +81,10 @@ def _scan(
         value = backticked(name) if name.lower() in own else "NULL"
         selected.append(f"CAST({value} AS {type.spark}) AS {backticked(name)}")
     return frame.selectExpr(*selected)
+
+
+def schema_text(types: dict[str, DataType]) -> str:
+    return ", ".join(f"{backticked(name)} {type.spark}" for name, type in types.items())
 
 
 def _widens(stored: DataType, wanted: DataType) -> bool:

@@ -5,29 +5,33 @@ from dataclasses import replace
 from seeknal_dagster.errors import BuildError, NotOnSpark
 from seeknal_dagster.kinds.context import BuildContext
 from seeknal_dagster.kinds.spec import NodeSpec, Output
+from seeknal_dagster.project.secrets import Redactor
 from seeknal_dagster.warehouse.records import Table
 from seeknal_dagster.warehouse.versions import with_versions
 
 
-def build_on_engine(spec: NodeSpec, context: BuildContext) -> Output:
+def build_on_engine(spec: NodeSpec, context: BuildContext, redactor: Redactor) -> Output:
     """Only a node that names Spark itself fails for what Spark cannot do."""
     if spec.engine_in(context.project) == "duckdb":
         return spec.build(context)
-    try:
-        if spec.spark_obstacle:
-            raise NotOnSpark(spec.spark_obstacle)
-        context.use_engine("spark")
-        output, said = spec.build(context), {"engine": "spark"}
-    except NotOnSpark as refusal:
-        if spec.engine == "spark":
-            remedy = "Or remove `engine: spark` from the node, so that it may run on DuckDB."
-            raise BuildError(f"{refusal} {remedy}", sql=refusal.sql) from None
-        context.use_engine("duckdb")
-        context.sql = None
-        reason = context.redact(str(refusal))
-        context.log.info(f"{context.node.id} runs on DuckDB. {reason}")
-        output, said = spec.build(context), {"engine": "duckdb", "not on Spark because": reason}
-    return replace(output, metrics={**output.metrics, **said})
+    reason = spec.why_not_spark
+    if reason is None:
+        try:
+            context.use_engine("spark")
+            return _saying(spec.build(context), {"engine": "spark"})
+        except NotOnSpark as refusal:
+            if spec.engine == "spark":
+                remedy = "To let it run on DuckDB, remove `engine: spark` from the node."
+                raise BuildError(f"{refusal} {remedy}", sql=refusal.sql) from None
+            reason = redactor.error(str(refusal))
+    context.use_engine("duckdb")
+    context.sql = None
+    context.log.info(f"{context.node.id} runs on DuckDB. {reason}")
+    return _saying(spec.build(context), {"engine": "duckdb", "not on Spark because": reason})
+
+
+def _saying(output: Output, metrics: dict[str, str]) -> Output:
+    return replace(output, metrics={**output.metrics, **metrics})
 
 
 def versioned(context: BuildContext, new: Table, old: Table | None, *, ordered: bool) -> Table:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from seeknal_dagster.digests import digest
+from seeknal_dagster.execution.engine_choice import versioned
 from seeknal_dagster.execution.redaction import redact_values
 from seeknal_dagster.kinds.context import BuildContext, Load
 from seeknal_dagster.kinds.spec import Output
@@ -14,7 +15,6 @@ from seeknal_dagster.planning.planner import Assessment
 from seeknal_dagster.planning.tasks import Task
 from seeknal_dagster.project.secrets import Redactor, is_secret_name
 from seeknal_dagster.warehouse.records import Build
-from seeknal_dagster.warehouse.versions import with_versions
 
 
 def as_build(
@@ -29,9 +29,7 @@ def as_build(
     before = assessment.head.build if assessment.head else None
     old = before.tables if before and context.warehouse.has_files(before) else {}
     tables = {
-        id: with_versions(
-            context.session, context.warehouse, table, old.get(id), ordered=task.spec.has_row_order
-        )
+        id: versioned(context, table, old.get(id), ordered=task.spec.has_row_order)
         for id, table in output.tables.items()
     }
     inputs = {id: build.as_input for id, build in context.inputs.items()}

@@ -12,7 +12,7 @@ from seeknal_dagster.results import CheckResult
 
 Metrics = dict[str, int | float | str]
 
-_MISSING_TABLE = re.compile(r'Table with name "?([^"\s]+)"? does not exist')
+_MISSING_TABLE = re.compile(r'Table with name "?([^"\s]+)"? does not exist|TABLE_OR_VIEW_NOT_FOUND')
 
 
 def redact_check(check: CheckResult, redactor: Redactor) -> CheckResult:

@@ -9,8 +9,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from seeknal_dagster.engines.session import SAMPLE_ROWS
+from seeknal_dagster.engines.spark import SparkEngine
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.execution.delivery import deliver
+from seeknal_dagster.execution.engine_choice import build_on_engine
 from seeknal_dagster.execution.outcome import FAILURES, Outcome, merged, unchanged
 from seeknal_dagster.execution.publishing import as_build, load_of
 from seeknal_dagster.execution.redaction import explain_failure, redact_check
@@ -39,6 +41,7 @@ class Runner:
         self.bound, self.warehouse, self.state = planner.bound, planner.warehouse, planner.state
         self.outcomes: dict[str, Outcome] = {}
         self._parts: dict[str, dict[str, Outcome]] = {}
+        self.spark = SparkEngine(self.bound.project.name, self.bound.project.settings)
         self._deliver = deliver
         self._runs = RunLog(self.warehouse)
         self._engine: DuckDBEngine | None = None
@@ -62,10 +65,12 @@ class Runner:
     def interrupt(self) -> None:
         if self._engine:
             self._engine.interrupt()
+        self.spark.interrupt()
 
     def close(self) -> None:
         if self._engine:
             self._engine.close()
+        self.spark.close()
 
     def execute(
         self,
@@ -192,8 +197,10 @@ class Runner:
             log=log,
             warehouse=self.warehouse,
             engine=self.engine,
+            spark_engine=self.spark,
             resources=resources,
             specs=self.bound.specs,
+            redact=self.bound.redactor.text,
         )
 
     def _bring_up_to_date(
@@ -209,7 +216,7 @@ class Runner:
         reasons = tuple(assessment.reasons or [REQUESTED])
         try:
             self._check_can_build(task, context)
-            output = task.spec.build(context)
+            output = build_on_engine(task.spec, context, self.bound.redactor)
             checks = tuple(redact_check(check, self.bound.redactor) for check in output.checks)
             if failed := [check.message for check in checks if check.verdict == "fail"]:
                 error = "\n".join(failed)
@@ -234,8 +241,6 @@ class Runner:
         node_id, previous = task.node.id, context.previous
         if faults := task.unset_variables:
             raise BuildError("\n".join(map(str, faults)))
-        if (task.spec.engine or self.bound.project.settings.engine) != "duckdb":
-            raise BuildError("The Spark engine is not supported. Set `engine: duckdb`.")
         if node_id in self.bound.project.frozen:
             context.log.warning(
                 f"{node_id} runs from the manifest, because its file is absent. Seeknal froze its "

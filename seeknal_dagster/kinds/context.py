@@ -2,28 +2,30 @@
 
 import logging
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from seeknal_dagster.connectors.connector import Access
-from seeknal_dagster.engines.session import Dialect
+from seeknal_dagster.engines.session import Dialect, Session
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.parameters import RunParameters
 from seeknal_dagster.project.partitions import Window
 from seeknal_dagster.project.project import Project
-from seeknal_dagster.sqltext import quote_identifier
 from seeknal_dagster.warehouse.records import Build, Table
 from seeknal_dagster.warehouse.tables import scan, write_table
 from seeknal_dagster.warehouse.warehouse import Warehouse
 
 if TYPE_CHECKING:
     from seeknal_dagster.engines.duckdb import DuckDBEngine, DuckDBSession
+    from seeknal_dagster.engines.spark import SparkEngine
+    from seeknal_dagster.engines.spark_session import SparkSqlSession
     from seeknal_dagster.kinds.spec import NodeSpec
+    from seeknal_dagster.warehouse.spark_tables import SparkTables
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class BuildContext:
     log: logging.Logger
     warehouse: Warehouse
     engine: "DuckDBEngine"
+    spark_engine: "SparkEngine"
     resources: ExitStack
     """Closed when the build ends."""
     specs: Mapping[str, "NodeSpec"] = field(default_factory=dict)
@@ -64,12 +67,41 @@ class BuildContext:
     """Set before the first use of `session` by a node that runs a script."""
     delivery_token: str = ""
     """Names the delivery to an outside target that is under way, across retries."""
+    redact: Callable[[str], str] = str
+    """Hides the run's secrets in a text."""
+    function_state: dict[str, Any] = field(default_factory=dict)
+    """What a Python function left in `ctx.state`."""
+    engine_name: Dialect = "duckdb"
+    """The engine behind `session`, `view`, `scan` and `store`. Deliveries start on DuckDB."""
+    stored: dict[str, Table] = field(default_factory=dict)
+    """Queries whose rows are in the warehouse already, so that `store` need not copy them."""
     new_files: list[str] = field(default_factory=list)
     _views: set[str] = field(default_factory=set)
 
+    @property
+    def session(self) -> Session:
+        return self.spark if self.engine_name == "spark" else self.duckdb
+
     @cached_property
-    def session(self) -> "DuckDBSession":
+    def duckdb(self) -> "DuckDBSession":
         return self.resources.enter_context(self.engine.session(private=self.private_database))
+
+    @cached_property
+    def spark(self) -> "SparkSqlSession":
+        """The first use in a run starts Spark."""
+        return self.resources.enter_context(self.spark_engine.session(self.node.id))
+
+    @cached_property
+    def spark_tables(self) -> "SparkTables":
+        from seeknal_dagster.warehouse.spark_tables import SparkTables
+
+        footers = self.resources.enter_context(self.engine.session())
+        return SparkTables(self.spark, footers, self.warehouse)
+
+    def use_engine(self, name: Dialect) -> None:
+        if name != self.engine_name:
+            self.engine_name = name
+            self._views.clear()
 
     @cached_property
     def scratch(self) -> Path:
@@ -84,7 +116,11 @@ class BuildContext:
 
     @property
     def access(self) -> Access:
-        return Access(self.session, self.project, self.scratch, self.resources)
+        return Access(self.duckdb, self.project, self.scratch, self.resources)
+
+    def relay(self, level: int, message: str) -> None:
+        """Log what users' code prints."""
+        self.log.log(level, self.redact(message))
 
     def input_table(self, table_id: str) -> Table:
         if table_id in self.tables:
@@ -107,10 +143,12 @@ class BuildContext:
         if name not in self._views:
             self.session.create_view(name, self.scan(self.input_table(table_id)))
             self._views.add(name)
-        return quote_identifier(name)
+        return self.session.identifier(name)
 
     def scan(self, table: Table) -> str:
         """A query that gives a stored table."""
+        if self.engine_name == "spark":
+            return self.spark_tables.scan(table)
         return scan(self.warehouse, table)
 
     def new_file(self, suffix: str = ".parquet") -> str:
@@ -119,4 +157,8 @@ class BuildContext:
         return self.new_files[-1]
 
     def store(self, query: str) -> Table:
-        return write_table(self.session, self.warehouse, query, self.new_file())
+        if query in self.stored:
+            return self.stored[query]
+        if self.engine_name == "spark":
+            return self.spark_tables.write(query, self.scratch, self.new_file)
+        return write_table(self.duckdb, self.warehouse, query, self.new_file())

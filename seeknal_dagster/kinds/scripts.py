@@ -88,9 +88,7 @@ def run_script(context: "BuildContext", sql: str, aliases: Mapping[str, str] | N
         else:
             # Later statements may change what it reads, and a pivot's columns depend on its data.
             name = f"result_{digest(statement)}"
-            context.session.execute(
-                f"CREATE OR REPLACE TEMP TABLE {name} AS SELECT * FROM (\n{statement}\n)"
-            )
+            context.session.create_table(name, f"SELECT * FROM (\n{statement}\n)")
             result = f"SELECT * FROM {name}"
     return result
 

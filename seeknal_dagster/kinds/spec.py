@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import Field, NonNegativeInt
 
@@ -14,6 +14,7 @@ from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.partitions import Partitions
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.settings import EngineName
+from seeknal_dagster.project.templates import Resolver
 from seeknal_dagster.results import CheckResult
 from seeknal_dagster.warehouse.records import Build, Table
 
@@ -75,7 +76,7 @@ class Target(ABC):
         """Two targets with one identity share their record of deliveries."""
         return repr(self)
 
-    def is_intact(self, root: Path) -> bool:
+    def is_intact(self, project: Project) -> bool:
         """False when it is cheap to see that an earlier delivery is gone."""
         return True
 
@@ -105,6 +106,10 @@ class NodeSpec(OpenModel):
     @abstractmethod
     def build(self, context: "BuildContext") -> Output: ...
 
+    def in_run(self, node: Node, resolver: Resolver) -> Self:
+        """A copy that also holds what it takes from the run in some other way than `{{ }}`."""
+        return self
+
     def faults(self, node: Node, specs: Mapping[str, "NodeSpec"]) -> Iterator[Fault]:
         """What is wrong in the light of the node's inputs, or of the other nodes."""
         yield from ()
@@ -132,6 +137,15 @@ class NodeSpec(OpenModel):
     def targets(self, environment: str) -> Sequence[Target]:
         """Where builds are delivered. No other environment may share a target with production."""
         return ()
+
+    def engine_in(self, project: Project) -> EngineName:
+        """The engine that is asked for."""
+        return self.engine or project.settings.engine
+
+    @property
+    def why_not_spark(self) -> str | None:
+        """Why Spark would have no work in this node, whichever engine is asked for."""
+        return "A node of this kind does its work in one process."
 
     def labels(self) -> tuple[str, ...]:
         """The technologies to show on the asset."""

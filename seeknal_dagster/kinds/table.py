@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import model_validator
@@ -14,6 +15,7 @@ from seeknal_dagster.errors import Fault
 from seeknal_dagster.kinds.audits import Audit, audit_names, run_audits
 from seeknal_dagster.kinds.materializations import Materialization
 from seeknal_dagster.kinds.spec import NodeSpec, Output, Target, Watch
+from seeknal_dagster.kinds.step_code import running_steps, step_files, steps_watch
 from seeknal_dagster.kinds.windowing import in_window
 from seeknal_dagster.models import Many
 from seeknal_dagster.project.node import Node
@@ -34,6 +36,10 @@ class TableSpec(NodeSpec):
     @abstractmethod
     def query(self, context: "BuildContext") -> str:
         """The node's rows before its steps, as a query for `context.session`."""
+
+    @property
+    def why_not_spark(self) -> str | None:
+        return None
 
     def attributes(self) -> dict[str, Any]:
         """What readers need besides rows."""
@@ -61,6 +67,7 @@ class TableSpec(NodeSpec):
     def _apply_steps(self, context: "BuildContext", query: str) -> StepsResult:
         if not self.steps:
             return StepsResult(query, {}, [], {}, [])
+        context.resources.enter_context(running_steps(self.steps, context))
         step_context = StepContext(
             session=context.session,
             dialect=context.dialect,
@@ -85,7 +92,10 @@ class TableSpec(NodeSpec):
                 yield node.origin.fault(message, ["steps"])
 
     def watch(self, node: Node, project: Project) -> Watch:
-        return Watch(clock=any(step.reads_clock for step in self.steps))
+        return steps_watch(self.steps, project)
+
+    def code_files(self, node: Node, project: Project) -> tuple[Path, ...]:
+        return step_files(self.steps, project)
 
     def table_ids(self, node: Node) -> tuple[str, ...]:
         suffixes = (suffix for step in self.steps for suffix in step.side_tables())

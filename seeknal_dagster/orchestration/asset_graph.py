@@ -71,10 +71,15 @@ def _completed(task: Task, bound: BoundProject, specs: Mapping[str, dg.AssetSpec
     return spec.replace_attributes(
         deps=list((deps | {dep.asset_key: dep for dep in spec.deps}).values()),
         code_version=spec.code_version or code_version(task, bound),
-        kinds=spec.kinds or {identifier(label) for label in task.spec.labels()[:_MOST_KINDS]},
+        kinds=spec.kinds or {identifier(label) for label in _labels(task, bound)[:_MOST_KINDS]},
         metadata=metadata,
         partitions_def=partitions_definition(task.spec.partitions, bound.project.settings.timezone),
     )
+
+
+def _labels(task: Task, bound: BoundProject) -> list[str]:
+    engine = "duckdb" if task.spec.why_not_spark else task.spec.engine_in(bound.project)
+    return [engine if label == "duckdb" else label for label in task.spec.labels()]
 
 
 def _collisions(bound: BoundProject, specs: Mapping[str, dg.AssetSpec]) -> Iterator[Fault]:

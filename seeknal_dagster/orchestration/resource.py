@@ -12,6 +12,7 @@ from pydantic import Field, PrivateAttr
 
 from seeknal_dagster.execution.runner import Runner
 from seeknal_dagster.execution.runs import open_run
+from seeknal_dagster.extras import import_extra
 from seeknal_dagster.loading import load_project
 from seeknal_dagster.planning.cache import Cache
 from seeknal_dagster.planning.remembered import bind_as_last_built
@@ -19,7 +20,7 @@ from seeknal_dagster.planning.selection import Scope
 from seeknal_dagster.planning.tasks import bind
 from seeknal_dagster.project.parameters import RunParameters, parameter_values
 from seeknal_dagster.project.project import Project
-from seeknal_dagster.project.settings import project_root, read_settings
+from seeknal_dagster.project.settings import flat_config, project_root, read_settings
 from seeknal_dagster.warehouse.environments import environment_name
 from seeknal_dagster.warehouse.state import State
 from seeknal_dagster.warehouse.warehouse import open_warehouse
@@ -66,6 +67,8 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
         default_factory=_unset, description="A file to use instead of profiles.yml."
     )
     environment: str | None = Field(default_factory=_unset, description="Production, unless named.")
+    pyspark: dg.ResourceDependency[Any] = Field(default=None)
+    """A resource of dagster-pyspark, whose config is laid over the project's `spark`."""
 
     _open: ExitStack = PrivateAttr(default_factory=ExitStack)
     _run: OpenRun | None = PrivateAttr(default=None)
@@ -108,6 +111,9 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
             profile=Path(self.profile) if self.profile else None,
             environment=self.environment_name,
         )
+        if self.pyspark is not None:
+            config = flat_config(self.pyspark.spark_config)
+            project = project.with_settings(spark=project.settings.spark | config)
         return project.with_settings(engine=self.engine) if self.engine else project
 
     def run_parameters(self, run_id: str | None = None) -> RunParameters:
@@ -142,7 +148,14 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
             lineage = Cache(project.cache_folder / "column-lineage.json")
             self._open.callback(lineage.save)
             self._run = OpenRun(self._open.enter_context(opening), lineage)
+            self._run.runner.spark.launch = self._spark_session
         return self._run
+
+    def _spark_session(self, config: dict[str, str]) -> Any:
+        if self.pyspark is None:
+            lazy = import_extra("dagster_pyspark", "spark").LazyPySparkResource
+            return lazy(spark_config=config).spark_session
+        return self.pyspark.model_copy(update={"spark_config": config}).spark_session
 
     def teardown_after_execution(self, context: dg.InitResourceContext) -> None:
         self._run = None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from seeknal_dagster.digests import digest
+from seeknal_dagster.engines.spark_config import deciding_results
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.kinds.spec import Watch
 from seeknal_dagster.planning.file_digests import FileDigests, file_signature
@@ -45,7 +46,10 @@ def observe(task: Task, bound: BoundProject, digests: FileDigests) -> Observatio
     fields, sql_texts = _fields(task)
     if project.settings.timezone != "UTC":
         fields["timezone"] = _short(project.settings.timezone)
-    fields["engine"] = _short(task.spec.engine or project.settings.engine)
+    engine = task.spec.engine_in(project)
+    fields["engine"] = _short(engine)
+    if engine == "spark" and (config := deciding_results(project.settings.spark)):
+        fields["spark"] = _short(config)
 
     watch, files, signatures, problem = Watch(), {}, {}, None
     try:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from seeknal_dagster.components.steps.project_steps import use_steps_of
 from seeknal_dagster.engines.session import Dialect
 from seeknal_dagster.errors import Fault, ProjectError, did_you_mean
 from seeknal_dagster.kinds.registry import spec_class
@@ -65,6 +66,7 @@ class BoundProject:
     def redactor(self) -> Redactor:
         stand_ins = {str(v): MASK for name, v in self.run.values.items() if is_secret_name(name)}
         stand_ins |= self.project.profiles.secrets(self.project.variables)
+        stand_ins |= dict.fromkeys(secrets_in(self.project.settings.spark), MASK)
         for task in self.tasks.values():
             stand_ins |= dict.fromkeys(secrets_in(task.node.config), MASK) | task.resolver.secrets
         return Redactor(stand_ins)
@@ -148,6 +150,7 @@ def bind(
 
 
 def _bind(node: Node, project: Project, run: RunParameters, *, lasting: bool = False) -> Task:
+    use_steps_of((project.code_root, project.settings.plugins))
     document = _with_defaults(node, project)
     if "partitions" in document and not {"start_date", "end_date"} <= run.values.keys():
         run = _in_window(run, *[str(run.day)] * 2)  # Any window will do for checking the node.
@@ -169,7 +172,7 @@ def _bind(node: Node, project: Project, run: RunParameters, *, lasting: bool = F
         spec, faults = Unbuildable(reason=project.unbuildable[node.id]), []
     else:
         try:
-            spec = spec_class(node.kind, node.form).model_validate(resolved)
+            spec = spec_class(node.kind, node.form).model_validate(resolved).in_run(node, resolver)
         except ValidationError as invalid:
             found = []
             for error in invalid.errors():
@@ -193,8 +196,8 @@ def _in_window(run: RunParameters, start: str, end: str) -> RunParameters:
 
 
 def _with_defaults(node: Node, project: Project) -> dict[str, Any]:
-
-    document = {"dialect": project.settings.dialect, **without_empty_keys(dict(node.config))}
+    dialect = "spark" if node.form == "definition" else project.settings.dialect
+    document = {"dialect": dialect, **without_empty_keys(dict(node.config))}
     params = document.get("params", {})
     if node.kind == "source" and isinstance(params, dict):
         defaults = project.profiles.defaults_for(str(document.get("source")).lower())

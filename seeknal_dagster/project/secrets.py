@@ -9,8 +9,8 @@ from seeknal_dagster.results import Sample
 MASK = "********"
 
 _SECRET_NAME = re.compile(
-    r"(^|[-_])(password|passwd|pwd|passphrase|secret|token|credentials?|auth|authorization|cookie"
-    r"|(api|access|secret|private|encryption|aes)[-_]?key)$",
+    r"(^|[-_.])(password|passwd|pwd|passphrase|secret|token|credentials?|auth|authorization|cookie"
+    r"|(api|access|secret|private|encryption|aes)[-_.]?key)$",
     re.IGNORECASE,
 )
 _PASSWORD_IN_URL = re.compile(r"(?<=://)([^/\s:@]*:)([^/\s@{}]+)(?=@)")

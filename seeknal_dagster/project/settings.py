@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections import ChainMap
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from seeknal_dagster.errors import BuildError, Fault, ProjectError, did_you_mean
 from seeknal_dagster.models import Lowered, Many, OpenModel, StrictModel
-from seeknal_dagster.project.secrets import MASK, secrets_in
+from seeknal_dagster.project.secrets import MASK, is_secret_name, secrets_in
 from seeknal_dagster.project.timing import Cron, TimeZone
 from seeknal_dagster.project.validation import validate, without_empty_keys
 from seeknal_dagster.project.yaml_files import YAML_SUFFIXES, Document, read_documents
@@ -25,6 +26,19 @@ _PROFILE_VARIABLE = re.compile(r"\$\{(\w+)(?::([^}]*))?\}|\$([A-Za-z_]\w*)")
 
 
 EngineName = Annotated[Literal["duckdb", "spark"], Lowered]
+
+
+def flat_config(config: Any, prefix: str = "") -> Any:
+    """Spark's dotted keys and text values, from keys that may be nested."""
+    if not isinstance(config, Mapping):
+        return {} if config is None else config
+    flat = {}
+    for key, value in config.items():
+        if isinstance(value, Mapping):
+            flat |= flat_config(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = str(value).lower() if isinstance(value, bool) else value
+    return flat
 
 
 class Schedule(StrictModel):
@@ -49,6 +63,8 @@ class Settings(OpenModel):
     """The folder for data and state."""
     duckdb: dict[str, str] = Field(default_factory=dict)
     """DuckDB settings, such as `memory_limit`."""
+    spark: Annotated[dict[str, str], BeforeValidator(flat_config)] = Field(default_factory=dict)
+    """Spark config, such as `spark.master`."""
     plugins: Many[str] = ()
     """Python modules of the project that register steps."""
     schedules: Many[Schedule] = ()
@@ -64,10 +80,7 @@ class Profiles(OpenModel):
         """Default `params`, with `${NAME}` rewritten so that the node's resolver expands it."""
         shared_entry = _SOURCE_TYPE_ALIASES.get(source_type, source_type)
         defaults = self.source_defaults.get(source_type) or self.source_defaults.get(shared_entry)
-        return {
-            key: _PROFILE_VARIABLE.sub(_as_template, value) if isinstance(value, str) else value
-            for key, value in (defaults or {}).items()
-        }
+        return {key: _expanded(key, value, _as_template) for key, value in (defaults or {}).items()}
 
     def connection(self, name: str, variables: Mapping[str, str]) -> dict[str, Any]:
         """A connection's keys, with `${NAME}` expanded."""
@@ -88,7 +101,7 @@ class Profiles(OpenModel):
             return value
 
         return {
-            key: _PROFILE_VARIABLE.sub(expand, value) if isinstance(value, str) else value
+            key: _expanded(key, value, expand)
             for key, value in without_empty_keys(self.connections[name] or {}).items()
         }
 
@@ -100,9 +113,19 @@ class Profiles(OpenModel):
             if (name := variable[1] or variable[3]) in variables:
                 stand_ins[variables[name]] = f"${{{name}}}"
         for text in list(stand_ins):
-            fallback = _PROFILE_VARIABLE.sub(lambda variable: variable[2] or "", text)
+            fallback = _expanded("password", text, lambda variable: variable[2] or "")
             stand_ins.setdefault(fallback, stand_ins[text])
         return stand_ins
+
+
+def _expanded(key: str, value: Any, expand: Callable[[re.Match[str]], str]) -> Any:
+    if not isinstance(value, str):
+        return value
+    # In `pa$word` no variable is meant, and an error about one would show half the password.
+    is_literal = (
+        is_secret_name(key) and "${" not in value and not _PROFILE_VARIABLE.fullmatch(value)
+    )
+    return value if is_literal else _PROFILE_VARIABLE.sub(expand, value)
 
 
 def _as_template(variable: re.Match[str]) -> str:
@@ -139,9 +162,12 @@ def read_profiles(root: Path, chosen: Path | None, environment: str) -> Profiles
     candidates = (
         [chosen] if chosen else [folder / name for name in names for folder in (root, home)]
     )
-    found = next((path for path in candidates if path.is_file()), None)
-    documents = _documents(root, [found] if found else [])
-    return validate(Profiles, *documents[0]) if documents else Profiles()
+    found = [validate(Profiles, *document) for document in _documents(root, candidates)]
+    # Each connection, and each type's defaults, come whole from the first file that has them.
+    return Profiles(
+        connections=dict(ChainMap(*(each.connections for each in found))),
+        source_defaults=dict(ChainMap(*(each.source_defaults for each in found))),
+    )
 
 
 def read_variables(root: Path) -> Mapping[str, str]:

@@ -28,7 +28,7 @@ class Snapshot:
     def __init__(self, project: Project, code_files: Iterable[Path]) -> None:
         """`code_files` are the Python files that the nodes are defined in or import."""
         root = project.code_root
-        self._nodes = project.nodes
+        self._nodes, self._spark_secrets = project.nodes, _spark_secrets(project)
         paths = [*(root / name for name in PROJECT_FILES), *common_files(root), *code_files]
         self._files = {
             path.relative_to(root).as_posix(): path.read_bytes().decode("utf-8", "surrogateescape")
@@ -52,11 +52,15 @@ class Snapshot:
                 name = name or f"seeknal/{digest(node.id)}.yml"
                 if name in files:
                     files[name] = _withhold(files[name], name, secret, mark)
+        for name in files.keys() & PROJECT_FILES:
+            for mark, secret in self._spark_secrets.items():
+                files[name] = _withhold(files[name], name, secret, mark)
         return zlib.compress(json.dumps(files).encode())
 
 
 def unpack(content: bytes, folder: Path, today: Project) -> None:
     secrets = {mark: s for node in today.nodes.values() for mark, s in _secrets_of(node).items()}
+    secrets |= _spark_secrets(today)
     (folder / "seeknal").mkdir(parents=True)
     for name, text in json.loads(zlib.decompress(content)).items():
         if _MARK in text:
@@ -77,6 +81,13 @@ def _secrets_of(node: Node) -> dict[str, Any]:
     return found
 
 
+def _spark_secrets(project: Project) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    config = project.settings.spark
+    map_secrets(config, lambda path, value: found.update({_MARK + digest(path): value}))
+    return found
+
+
 def _mark(node: Node, path: KeyPath) -> str:
     return _MARK + digest([node.id, path])
 
@@ -88,7 +99,7 @@ def _withhold(text: str, name: str, secret: Any, mark: str) -> str:
         return text
     # JSON is YAML too, and writes every secret in the one way that `unpack` looks for.
     hidden = [
-        map_secrets(document.value, lambda _, value: mark if value == secret else value)
+        map_secrets(document.value, lambda _, value: mark if str(value) == str(secret) else value)
         for document in parse_documents(text.encode(), name)
     ]
     return "\n---\n".join(json.dumps(each, ensure_ascii=False) for each in hidden)

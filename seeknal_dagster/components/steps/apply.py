@@ -8,7 +8,7 @@ from seeknal_dagster.components.steps.scope import Findings, Metric, StepContext
 from seeknal_dagster.components.steps.set_aside import hide_in_side_table
 from seeknal_dagster.components.steps.step import Step
 from seeknal_dagster.components.steps.table import Table, refuse_repeated
-from seeknal_dagster.errors import BuildError, did_you_mean
+from seeknal_dagster.errors import BuildError, NotOnSpark, did_you_mean
 from seeknal_dagster.results import CheckResult
 
 _UNKNOWN_COLUMN = re.compile(
@@ -64,6 +64,8 @@ def _apply(step: Step, table: Table, place: str) -> Table:
         refuse_repeated(result.names)
         if isinstance(output, str):
             table.findings.written[-1].update(name.lower() for name in result.names)
+    except NotOnSpark as refusal:
+        raise NotOnSpark(f"{place}: {refusal}", sql=refusal.sql) from None
     except BuildError as error:
         if unknown := _UNKNOWN_COLUMN.search(str(error)):
             name = unknown[1] or unknown[2]
