@@ -1,6 +1,8 @@
 """Running a project's definitions as Dagster does."""
 
 import dagster as dg
+from dagster._core.definitions.data_version import CachingStaleStatusResolver
+from dagster._core.loader import LoadingContextForTest
 
 from seeknal_dagster import build_definitions
 
@@ -42,3 +44,11 @@ def failures(result):
         event.step_key.replace("__", ".", 1): event.step_failure_data.error.to_string()
         for event in result.get_step_failure_events()
     }
+
+
+def stale_nodes(defs, instance):
+    """The nodes that Dagster's UI would mark as unsynced."""
+    graph = defs.resolve_asset_graph()
+    resolver = CachingStaleStatusResolver(instance, graph, LoadingContextForTest(instance))
+    keys = graph.get_all_asset_keys()
+    return {".".join(key.path) for key in keys if resolver.get_status(key).value == "STALE"}

@@ -35,21 +35,37 @@ def write_parquet(session: Session, query: str, path: Path) -> tuple[tuple[Colum
     return tuple(Column(name, _NULL_TYPE.sub("INTEGER", type)) for name, type in columns), rows
 
 
+def restore_column(name: str, type: str) -> str:
+    """What to select from the files to get a column back with its own type."""
+    if "UNION(" not in type:
+        return cast_column(name, type)
+    # A union is stored as a struct, which casts only to a union with the very same members.
+    stored = _stored_type(_parse_type(type), "VARCHAR")
+    return f"CAST(CAST({quote_identifier(name)} AS {stored}) AS {type}) AS {quote_identifier(name)}"
+
+
 def is_stored_as_it_is(type: str) -> bool:
     return _NOT_NATIVE.search(type) is None
+
+
+def storable_query(source: str, columns: Sequence[Column], hugeint: str = "DECIMAL(38,0)") -> str:
+    selected = ", ".join(
+        cast_column(
+            name, _stored_type(_parse_type(type), "VARCHAR" if "UNION(" in type else hugeint)
+        )
+        if not is_stored_as_it_is(type)
+        else quote_identifier(name)
+        for name, type in columns
+    )
+    return f"SELECT {selected} FROM {source}"
 
 
 def _copy(
     session: Session, source: str, columns: Sequence[Column], path: Path, *, hugeint: str
 ) -> int:
-    selected = ", ".join(
-        cast_column(name, _stored_type(_parse_type(type), hugeint))
-        if not is_stored_as_it_is(type)
-        else quote_identifier(name)
-        for name, type in columns
-    )
+    query = storable_query(source, columns, hugeint)
     options = "FORMAT parquet, USE_TMP_FILE false"
-    copy = f"COPY (SELECT {selected} FROM {source}) TO {quote_string(str(path))} ({options})"
+    copy = f"COPY ({query}) TO {quote_string(str(path))} ({options})"
     return int(session.rows(copy)[0][0])
 
 

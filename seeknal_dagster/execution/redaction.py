@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from seeknal_dagster.components.steps.apply import WITHHELD, may_quote_data
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.kinds.context import BuildContext
 from seeknal_dagster.planning.tasks import BoundProject
@@ -29,6 +30,9 @@ def explain_failure(
 ) -> tuple[str, str | None]:
     """The message and the SQL of a failed build."""
     message = bound.redactor.error(str(error))
+    is_masking = context and bound.tasks[context.node.id].spec.hides_input
+    if is_masking and isinstance(error, BuildError) and may_quote_data(error):
+        message = WITHHELD
     if context and _MISSING_TABLE.search(message):
         listed = ", ".join(context.node.inputs) or "none"
         message += f"\nA node sees only the tables listed under its `inputs` ({listed})."

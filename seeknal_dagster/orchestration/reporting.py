@@ -17,7 +17,9 @@ from seeknal_dagster.warehouse.records import Build
 
 _DATA_VERSION = "dagster/data_version"
 _INPUT_VERSION = "dagster/input_data_version/"
-_NEVER_MATERIALIZED = "INITIAL"
+_INPUT_POINTER = "dagster/input_event_pointer/"
+_NO_VERSION = "INITIAL"
+_STILL_CURRENT = dg.MetadataValue.text("nothing that it reads changed")
 _PAGE = 1000
 
 Report = dg.AssetMaterialization | dg.AssetCheckEvaluation
@@ -39,29 +41,29 @@ def unreported(
     for id, spec in specs.items():
         task, whole = graph.bound.tasks[id], combine(current[id])
         partitions = task.spec.partitions
-        known = _by_partition(instance, spec.key) if partitions else {None: latest.get(spec.key)}
+        known = _by_partition(instance, spec.key) if partitions else {}
         # Dagster compares a partitioned input by event ids, which these events do not have yet.
         # With no provenance it goes by their order in time, which is right.
         is_comparable = not any(dep.asset_key in partitioned for dep in spec.deps)
-        provenance = {"dagster/code_version": str(spec.code_version)} | {
-            _INPUT_VERSION + key.to_user_string(): versions.get(key) or _NEVER_MATERIALIZED
-            for key in (dep.asset_key for dep in spec.deps)
-        }
+        provenance = {"dagster/code_version": str(spec.code_version)}
+        for key in (dep.asset_key for dep in spec.deps):
+            provenance[_INPUT_VERSION + key.to_user_string()] = versions.get(key) or _NO_VERSION
+        pointers = {_INPUT_POINTER + dep.asset_key.to_user_string(): "NULL" for dep in spec.deps}
         for build in current[id]:
             if not graph.bound.reads(task, id, build.partition):
                 continue
             versions[spec.key] = build.version
             tags = {_DATA_VERSION: build.version, **(provenance if is_comparable else {})}
             partition = partition_key(partitions, build.slot.start) if partitions else None
-            seen = known.get(partition)
+            seen = known.get(partition) if partition else latest.get(spec.key)
             if seen and seen.metadata.get(BUILD_ID) == dg.MetadataValue.text(build.id):
                 if not tags.items() <= (seen.tags or {}).items():
-                    metadata = {**seen.metadata, "reason": "nothing that it reads changed"}
-                    yield dg.AssetMaterialization(spec.key, None, metadata, partition, tags)
+                    again = {**seen.metadata, "reason": _STILL_CURRENT}
+                    yield dg.AssetMaterialization(spec.key, None, again, partition, tags | pointers)
                 continue
             metadata = build_metadata(task.node, build, f"built by run {build.run_id}")
             metadata |= row_counts(build, whole)
-            yield dg.AssetMaterialization(spec.key, None, metadata, partition, tags)
+            yield dg.AssetMaterialization(spec.key, None, metadata, partition, tags | pointers)
             for check in build.checks:
                 yield dg.AssetCheckEvaluation(**check_fields(check, spec.key))
 

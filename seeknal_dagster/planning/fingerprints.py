@@ -68,9 +68,9 @@ def observe(task: Task, bound: BoundProject, digests: FileDigests) -> Observatio
     if watch.clock:
         outside[THE_DATE] = _short([task.run.day, task.run.now.astimezone(UTC).date()])
     written = {
-        key: _short(_written(key, task))
-        for key in (fields if task.resolver.used else ())
-        if key in task.node.config
+        key: _short(_canonical(key, value, task.dialect))
+        for key, value in task.node.config.items()
+        if key in fields and (key == "params" or "{{" in str(value))
     }
     substituted = {name: _short(text) for name, text in task.resolver.used.items()}
     fingerprint = Fingerprint(fields, outside, written, substituted)
@@ -105,10 +105,6 @@ def _fields(task: Task) -> tuple[dict[str, str], list[str]]:
     if task.node.kind == "exposure":
         fields["depends_on"] = task.node.config.get("depends_on")
     return {key: _short(_ordered(key, value)) for key, value in fields.items()}, sql_texts
-
-
-def _written(key: str, task: Task) -> Any:
-    return _canonical(key, task.node.config[key], task.dialect)
 
 
 def _canonical(key: str, value: Any, dialect: str) -> Any:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from seeknal_dagster.kinds.scripts import input_aliases, with_input_names
 from seeknal_dagster.planning.tasks import Task
+from seeknal_dagster.warehouse.records import Build
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -30,33 +31,36 @@ def columns_read(task: Task) -> frozenset[str] | None:
     return None if tree is None else _names_read(tree, task)
 
 
-def changed_outputs(task: Task, old_sql: str | None, changed_inputs: set[str]) -> set[str] | None:
+def changed_outputs(task: Task, last: Build, changed_inputs: set[str]) -> set[str] | None:
     """A forecast of the output columns that an edit, or changed input columns, will change.
 
     None when rows may change. A run never relies on this: it compares the data.
     """
-    new, old = _tree_of(task), _parse(old_sql) if old_sql else None
-    if new is None or old is None or (_names_read(new, task) is None and changed_inputs):
+    new, old = _tree_of(task), _parse(last.sql) if last.sql else None
+    if new is None or old is None or (changed_inputs and _names_read(new, task) is None):
         return None
     rest, old_rest = ({**tree, "select_list": None} for tree in (new, old))
-    if rest != old_rest or new["type"] != "SELECT_NODE":
+    if rest != old_rest or new["type"] != "SELECT_NODE" or _uses_whole_select_list(new):
         return None
     items, old_items = _outputs(new), _outputs(old)
     if items is None or old_items is None:
         return None
-    changed = {name for name in items | old_items if items.get(name) != old_items.get(name)}
-    affected = {name.lower() for name in changed_inputs | changed}
-    for name, item in items.items():  # An item may use the alias of one before it.
-        if affected & _names_in(item):
+
+    # In a select list and in WHERE, an input's column hides an alias of the same name.
+    hidden = {name.lower() for read in last.inputs.values() for name in read.column_versions or ()}
+    inputs, changed = {name.lower() for name in changed_inputs}, set(old_items) - set(items)
+    aliases = {name.lower() for name in changed}
+    for name, item in items.items():
+        if item != old_items.get(name) or _names_in(item) & (inputs | (aliases - hidden)):
             changed.add(name)
-            affected.add(name.lower())
-    touched = [
-        item for outputs in (items, old_items) for n, item in outputs.items() if n in changed
-    ]
-    shapes_rows = affected & _names_in(rest) or _uses_whole_select_list(new)
-    if shapes_rows or any(n.get("function_name") in _ADDS_ROWS for n in _nodes(touched)):
+            aliases.add(name.lower())
+    after_select = [new["modifiers"], new["having"], new["qualify"]]
+    if _names_in(rest) & (inputs | (aliases - hidden)) or _names_in(after_select) & aliases:
         return None
-    return None if "*" in changed else changed or None
+    touched = _nodes([outputs.get(name) for outputs in (items, old_items) for name in changed])
+    if "*" in changed or any(node.get("function_name") in _ADDS_ROWS for node in touched):
+        return None
+    return changed or None
 
 
 def _tree_of(task: Task) -> Tree | None:

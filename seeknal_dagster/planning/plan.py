@@ -90,4 +90,4 @@ def _forecast(task: Task, assessment: Assessment, upstream: Mapping[str, Change]
     if not is_only_sql or assessment.reasons != own_changes(then.fingerprint, now):
         return None
     changed_inputs = {name for names in upstream.values() for name in names or ()}
-    return changed_outputs(task, then.sql, changed_inputs)
+    return changed_outputs(task, then, changed_inputs)

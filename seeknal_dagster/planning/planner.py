@@ -64,7 +64,7 @@ class Planner:
             target
             for target in targets
             if delivered.get(target_key(target, self.bound.project)) != build.version
-            or not target.is_intact(self.bound.project.root)
+            or not target.is_intact(self.bound.project)
         ]
 
     def delivery_reason(self, target: Target) -> str:

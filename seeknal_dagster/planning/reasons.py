@@ -15,7 +15,7 @@ def own_changes(then: Fingerprint, now: Fingerprint) -> list[str]:
     if fields := _differing(then.fields, now.fields):
         shared = [name for name in then.substituted if name in now.substituted]
         substituted = _differing(then.substituted, now.substituted)
-        edited = [key for key in fields if then.written.get(key) != now.written.get(key)]
+        edited = [key for key in fields if then.written.get(key, "") != now.written.get(key)]
         if edited:  # Then a placeholder that came or went is only part of the edit.
             substituted = [name for name in substituted if name in shared]
         reasons += [f"{name} changed" for name in substituted]

@@ -15,6 +15,7 @@ PLACEHOLDER = re.compile(r"\{\{([^{}]*+)\}\}")
 
 _CALL = re.compile(r"(\w+)\s*+(?:\((.*)\))?", re.DOTALL)
 _MOST_KEYS_LISTED = 200
+_LEAST_VALUE_BYTES = 64
 
 
 def _month_start(base: date, months: int) -> date:
@@ -92,7 +93,7 @@ class Resolver:
         for match in PLACEHOLDER.finditer(text):
             try:
                 found = self._look_up(match[1].strip(), trail, in_param)
-                size += sum(len(str(part)) for part in found or ())
+                size += sum(map(_size, found or ()))
                 if size + len(text) > MAX_TEXT_BYTES:
                     raise TemplateError(
                         f"The resolved text is larger than the limit of {MAX_TEXT_BYTES >> 20} MB."
@@ -199,6 +200,11 @@ class Resolver:
         if (key, in_param) not in self._snippets:
             self._snippets[key, in_param] = self._expand(self.common[key], (*trail, key), in_param)
         return self._snippets[key, in_param]
+
+
+def _size(part: Part) -> int:
+    """Even an empty value takes memory, and snippets can double it as they can double text."""
+    return len(part) if isinstance(part, str) else max(len(str(part)), _LEAST_VALUE_BYTES)
 
 
 def _append(parts: list[Part], new: list[Part]) -> None:

@@ -47,7 +47,7 @@ class Fingerprint:
     outside: dict[str, str]
     """Files, Python modules and the date, under a user's name for each."""
     written: dict[str, str] = field(default_factory=dict)
-    """Each key before `{{ }}` is resolved. It only explains a change, as does `substituted`."""
+    """Each key that has `{{ }}`, as written. It only explains a change, as does `substituted`."""
     substituted: dict[str, str] = field(default_factory=dict)
 
 

@@ -47,7 +47,7 @@ class State:
         return self._heads("environment = ?") if node_id is None else self._heads(_OF_NODE, node_id)
 
     def visible_parts(self, node_id: str) -> list[Build]:
-        """What a reader sees of a node: this environment's builds, and production's for the rest."""
+        """What a reader sees of a node: this environment's builds, and else production's."""
         heads = self.heads(node_id)
         if not self.is_production:
             schemes = {slot.scheme for slot in heads}
@@ -85,7 +85,8 @@ class State:
         slot = build.slot
         with self.database.transaction():
             query(
-                "INSERT INTO builds VALUES (?, ?, ?, NULL) ON CONFLICT DO UPDATE SET retired_at = NULL",
+                "INSERT INTO builds VALUES (?, ?, ?, NULL)"
+                " ON CONFLICT DO UPDATE SET retired_at = NULL",
                 (build.id, _build_format().dump_json(build).decode(), json.dumps(build.files)),
             )
             # Partitions of another scheme would overlap these, and repeat their rows.

@@ -4,7 +4,7 @@ import glob
 from collections.abc import Sequence
 
 from seeknal_dagster.digests import digest, digest_file
-from seeknal_dagster.engines.parquet import cast_column, is_stored_as_it_is, write_parquet
+from seeknal_dagster.engines.parquet import restore_column, is_stored_as_it_is, write_parquet
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.sqltext import quote_string
 from seeknal_dagster.warehouse.records import Table
@@ -23,7 +23,7 @@ def scan(warehouse: Warehouse, table: Table) -> str:
     if len(table.files) == 1 and all(is_stored_as_it_is(type) for _, type in table.columns):
         return f"SELECT * FROM {files}"
     # Files from earlier loads may hold a narrower type.
-    return f"SELECT {', '.join(cast_column(*column) for column in table.columns)} FROM {files}"
+    return f"SELECT {', '.join(restore_column(*column) for column in table.columns)} FROM {files}"
 
 
 def read_files(warehouse: Warehouse, files: Sequence[str]) -> str:

@@ -17,6 +17,8 @@ _UNKNOWN_COLUMN = re.compile(
     re.MULTILINE,
 )
 # Errors that an engine raises before it has read a row.
+WITHHELD = "It failed on a value. The details are withheld, since a later step masks."
+
 _ABOUT_THE_QUERY = re.compile(r"(Binder|Parser|Catalog) Error|.*SQLSTATE: 42[^K]")
 
 
@@ -72,15 +74,14 @@ def _apply(step: Step, table: Table, place: str) -> Table:
             known += [n for node in step.other_inputs() for n in table.input(node).names]
             hint = did_you_mean(name, known) or f" The columns are: {', '.join(known)}."
             raise BuildError(f"{place}: There is no column '{name}'.{hint}") from None
-        if table.findings.private and _may_quote_data(error):
-            withheld = "It failed on a value. The details are withheld, since a later step masks."
-            raise BuildError(f"{place}: {withheld}") from None
+        if table.findings.private and may_quote_data(error):
+            raise BuildError(f"{place}: {WITHHELD}") from None
         cause = None if table.findings.private else error
         raise BuildError(f"{place}: {error}", sql=None if cause is None else error.sql) from cause
     return result
 
 
-def _may_quote_data(error: BuildError) -> bool:
+def may_quote_data(error: BuildError) -> bool:
     """Errors of an engine or of a user's function may. Our own, and the translator's, do not."""
     if type(error) is not BuildError or (error.sql is None and error.__cause__ is None):
         return False
