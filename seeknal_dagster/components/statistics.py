@@ -12,6 +12,8 @@ from seeknal_dagster.results import Column
 WHOLE_TABLE = "_table_"
 FRESHNESS = "freshness_hours"
 
+_FEW_ROWS = 100_000
+
 
 class Statistic(NamedTuple):
     column_name: str
@@ -21,7 +23,13 @@ class Statistic(NamedTuple):
 
 
 def statistics(
-    session: Session, source: str, columns: Sequence[Column], *, top_values: int, now: datetime
+    session: Session,
+    source: str,
+    columns: Sequence[Column],
+    *,
+    top_values: int,
+    now: datetime,
+    on_spark: bool = False,
 ) -> Iterator[Statistic]:
     """`source` is what to write after FROM."""
     rows = session.count(f"SELECT * FROM {source}")
@@ -30,6 +38,8 @@ def statistics(
     for name, type in columns:
         value = session.identifier(name)
         metrics = _metrics(value, type, now)
+        if on_spark and is_number(type) and rows <= _FEW_ROWS:
+            metrics |= _quartiles_of_few(session, source, value, type)
         as_text = ", ".join(f"CAST({sql} AS STRING)" for sql in metrics.values())
         [values] = session.rows(f"SELECT {as_text} FROM {source}")
         yield from (Statistic(name, *pair) for pair in zip(metrics, values, strict=True))
@@ -63,6 +73,18 @@ def _metrics(value: str, type: str, now: datetime) -> dict[str, str]:
             **{f"p{n}": f"approx_quantile({value}, {n / 100})" for n in (25, 50, 75)},
         }
     return metrics
+
+
+def _quartiles_of_few(session: Session, source: str, value: str, type: str) -> dict[str, str]:
+    """DuckDB's estimate interpolates between a few values, where Spark's picks one of them."""
+    number = f"CAST({value} AS DOUBLE)"
+    finite = f"WHERE isfinite({number})"
+    count = session.count(f"SELECT 1 FROM {source} {finite}")
+    places = {n: min(max((count * n / 100 - 0.5) / max(count - 1, 1), 0), 1) for n in (25, 50, 75)}
+    return {
+        f"p{n}": f"CAST(quantile_cont({number}, {place}) FILTER ({finite}) AS {type})"
+        for n, place in places.items()
+    }
 
 
 def _most_frequent(session: Session, source: str, value: str, limit: int, filled: int) -> str:

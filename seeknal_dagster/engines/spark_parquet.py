@@ -11,7 +11,13 @@ from seeknal_dagster.connectors.files.source import distinct_names, path_list
 from seeknal_dagster.dialects.datatypes import DataType, backticked, parse_type
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.engines.spark_session import SparkSqlSession, spark_errors
-from seeknal_dagster.engines.spark_types import readable_type, spelling, storable_type
+from seeknal_dagster.engines.spark_types import (
+    columns_of,
+    readable_type,
+    remembering,
+    storable_type,
+    stored_as,
+)
 from seeknal_dagster.errors import NotOnSpark
 from seeknal_dagster.results import Column
 
@@ -39,7 +45,22 @@ def read_parquet(
     groups = [list(group) for _, group in scans]
     with spark_errors(None):
         frames = [_scan(session, group, schemas[group[0]], wanted) for group in groups]
-        return reduce(lambda above, below: above.union(below), frames)
+        return remembering(reduce(lambda above, below: above.union(below), frames), columns)
+
+
+def read_partitioned(
+    session: SparkSqlSession,
+    footers: Session,
+    paths: Sequence[Path],
+    columns: Sequence[Column],
+    base: Path,
+) -> "DataFrame":
+    """Files of one schema, whose last `columns` are the `name=value` folders below `base`."""
+    schema = schema_text({column.name: readable_type(column) for column in columns})
+    refuse_misread_values(footers, paths)
+    with spark_errors(None):
+        reader = session.spark.read.schema(schema).option("basePath", f"file:{base}")
+        return remembering(reader.parquet(*map(spark_path, paths)), columns)
 
 
 def file_columns(footers: Session, path: Path) -> tuple[Column, ...]:
@@ -105,7 +126,7 @@ def write_parquet(
     """Returns the columns, with DuckDB's types, and the files in the order of their rows."""
     frame = session.frame(query)
     with spark_errors(query):
-        given = [Column(field.name, spelling(field.dataType)) for field in frame.schema.fields]
+        given = columns_of(frame)
         names, types = distinct_names(c.name for c in given), list(map(storable_type, given))
         if names != tuple(column.name for column in given):
             frame = frame.toDF(*names)
@@ -113,7 +134,7 @@ def write_parquet(
             casts = zip(map(backticked, names), types, strict=True)
             frame = frame.selectExpr(*(f"CAST({n} AS {type.spark}) AS {n}" for n, type in casts))
         frame.write.option("compression", "snappy").parquet(f"file:{folder}")
-    columns = tuple(Column(name, type.duckdb) for name, type in zip(names, types, strict=True))
+    columns = tuple(map(Column, names, map(stored_as, given)))
     return columns, sorted(folder.glob("part-*.parquet"), key=_place)
 
 

@@ -75,26 +75,35 @@ class SparkSqlSession(Session):
             return [tuple(row) for row in self.spark.sql(query).collect()]
 
     def columns(self, query: str) -> tuple[Column, ...]:
-        from seeknal_dagster.engines.spark_types import spelling
+        from seeknal_dagster.engines.spark_types import columns_of
 
         with spark_errors(query):
-            fields = self.spark.sql(query).schema.fields
-        return tuple(Column(field.name, spelling(field.dataType)) for field in fields)
+            return columns_of(self.spark.sql(query))
 
     def create_view(self, name: str, query: str) -> None:
         self.name_frame(self.frame(query), name)
 
     def create_node_view(self, table_id: str, query: str) -> None:
-        """A temporary view belongs to no schema, so its one name is the whole id."""
-        self.create_view(table_id, query)
+        from seeknal_dagster.dialects.to_spark import view_name
+
+        self.create_view(view_name(table_id), query)
 
     def create_table(self, name: str, query: str) -> None:
         # A view that is kept as text draws new random seeds when read, and misses its cache.
-        self.spark.conf.set(_KEEP_PLAN, "true")
+        self.execute(f"SET {_KEEP_PLAN} = true")
         try:
             self.execute(f"CACHE TABLE {backticked(name)} AS {query}")
         finally:
-            self.spark.conf.unset(_KEEP_PLAN)
+            self.execute(f"RESET {_KEEP_PLAN}")
+
+    def with_duckdb_types(self, query: str, columns: tuple[Column, ...]) -> str:
+        """The same rows, which later SQL and the warehouse see with DuckDB's own types."""
+        from seeknal_dagster.engines.spark_types import needs_stand_in, remembering
+
+        if not any(map(needs_stand_in, columns)):
+            return query
+        with spark_errors(query):
+            return self.name_frame(remembering(self.frame(query), columns))
 
     def name_frame(self, frame: "DataFrame", name: str | None = None) -> str:
         """Make a data frame a view, and return a query for its rows in either dialect."""

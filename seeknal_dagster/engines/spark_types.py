@@ -1,5 +1,7 @@
 """Which stored types Spark reads and writes with the values that DuckDB sees."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -9,8 +11,10 @@ from seeknal_dagster.results import Column
 
 if TYPE_CHECKING:
     from duckdb.sqltypes import DuckDBPyType
-    from pyspark.sql import types
+    from pyspark.sql import DataFrame, types
 
+_ONLY_ON_DUCKDB = re.compile(r"HUGEINT|\bU[A-Z]*INT|JSON|TIMESTAMP_M?S|\[\d+\]")
+_DUCKDB_TYPE = "seeknal.duckdb_type"
 _NESTED = ("list", "array", "map", "struct")
 # Spark would read the others as something else, or not at all. An ENUM would sort as text.
 _READABLE = frozenset(
@@ -37,6 +41,56 @@ _READABLE = frozenset(
         "timestamp with time zone",
     ]
 )
+
+
+class _StandIn(str):
+    """A Spark type that holds a column of a type which only DuckDB has."""
+
+    duckdb: str
+
+
+def remembering(frame: "DataFrame", columns: Sequence[Column]) -> "DataFrame":
+    """Note DuckDB's own types, since `//` or a cast treats a HUGEINT unlike a DECIMAL(38,0).
+
+    Spark hands a column's metadata on for as long as the column is only selected or renamed.
+    """
+    if not any(map(needs_stand_in, columns)):
+        return frame
+    frame = frame.toDF(*(f"c{at}" for at in range(len(columns))))
+    return frame.select(
+        *(
+            frame[at].alias(c.name, metadata={_DUCKDB_TYPE: c.type} if needs_stand_in(c) else {})
+            for at, c in enumerate(columns)
+        )
+    )
+
+
+def needs_stand_in(column: Column) -> bool:
+    return _ONLY_ON_DUCKDB.search(column.type) is not None
+
+
+def columns_of(frame: "DataFrame") -> tuple[Column, ...]:
+    columns = []
+    for field in frame.schema.fields:
+        type, own = spelling(field.dataType), field.metadata.get(_DUCKDB_TYPE)
+        if own and parse_type(own, "duckdb").spark == type:
+            type = _StandIn(type)
+            type.duckdb = own
+        columns.append(Column(field.name, type))
+    return tuple(columns)
+
+
+def on_duckdb(column: Column) -> Column:
+    """One of Spark's columns, as DuckDB SQL should see it."""
+    type = column.type
+    return Column(
+        column.name, type.duckdb if isinstance(type, _StandIn) else parse_type(type).duckdb
+    )
+
+
+def stored_as(column: Column) -> str:
+    """A narrower type, such as UTINYINT, is not restored: a union may have added other values."""
+    return "HUGEINT" if on_duckdb(column).type == "HUGEINT" else storable_type(column).duckdb
 
 
 def readable_type(column: Column) -> DataType:

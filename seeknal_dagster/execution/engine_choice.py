@@ -5,12 +5,11 @@ from dataclasses import replace
 from seeknal_dagster.errors import BuildError, NotOnSpark
 from seeknal_dagster.kinds.context import BuildContext
 from seeknal_dagster.kinds.spec import NodeSpec, Output
-from seeknal_dagster.project.secrets import Redactor
 from seeknal_dagster.warehouse.records import Table
 from seeknal_dagster.warehouse.versions import with_versions
 
 
-def build_on_engine(spec: NodeSpec, context: BuildContext, redactor: Redactor) -> Output:
+def build_on_engine(spec: NodeSpec, context: BuildContext) -> Output:
     """Only a node that names Spark itself fails for what Spark cannot do."""
     if spec.engine_in(context.project) == "duckdb":
         return spec.build(context)
@@ -21,9 +20,9 @@ def build_on_engine(spec: NodeSpec, context: BuildContext, redactor: Redactor) -
             return _saying(spec.build(context), {"engine": "spark"})
         except NotOnSpark as refusal:
             if spec.engine == "spark":
-                remedy = "To let it run on DuckDB, remove `engine: spark` from the node."
-                raise BuildError(f"{refusal} {remedy}", sql=refusal.sql) from None
-            reason = redactor.error(str(refusal))
+                message = f"The node has `engine: spark`, and cannot run there. {refusal}"
+                raise BuildError(message, sql=refusal.sql) from None
+            reason = context.redact(str(refusal)).partition(". ")[0].removesuffix(".") + "."
     context.use_engine("duckdb")
     context.sql = None
     context.log.info(f"{context.node.id} runs on DuckDB. {reason}")

@@ -183,6 +183,13 @@ class Runner:
             context = self._context(task, self._inputs(task)[0], log, resources)
             return deliver(self.planner, task, context, outcome, repeat=repeat)
 
+    def context_for(self, task: Task, resources: ExitStack) -> BuildContext:
+        """What a build of the task would be given, for one that is not to be published."""
+        inputs, obstacles = self._inputs(task)
+        if obstacles:
+            raise BuildError(" ".join(obstacles))
+        return self._context(task, inputs, LOG, resources)
+
     def _context(
         self, task: Task, inputs: Mapping[str, Build], log: logging.Logger, resources: ExitStack
     ) -> BuildContext:
@@ -216,7 +223,7 @@ class Runner:
         reasons = tuple(assessment.reasons or [REQUESTED])
         try:
             self._check_can_build(task, context)
-            output = build_on_engine(task.spec, context, self.bound.redactor)
+            output = build_on_engine(task.spec, context)
             checks = tuple(redact_check(check, self.bound.redactor) for check in output.checks)
             if failed := [check.message for check in checks if check.verdict == "fail"]:
                 error = "\n".join(failed)

@@ -73,7 +73,7 @@ class Aggregation(TableSpec):
     features: Annotated[Many[Feature], Field(min_length=1)]
 
     def query(self, context: "BuildContext") -> str:
-        rows = Relation.of_input(context, self.source)
+        rows = Relation.in_duckdb_sql(context, self.source)
         names = self.id_col, self.application_date_col, *self.group_by
         keys = [rows.column(name).name for name in names]
         outputs = [
@@ -81,8 +81,8 @@ class Aggregation(TableSpec):
             for feature in self.features
             for suffix, sql in self._outputs(feature, rows)
         ]
-        context.sql = grouped(rows.source, keys, outputs, context.session.identifier)
-        return context.sql
+        context.sql = grouped(rows.source, keys, outputs, rows.session.identifier)
+        return context.from_duckdb(context.sql)
 
     def _outputs(self, feature: Feature, rows: Relation) -> Iterator[tuple[str, str]]:
         def value() -> str:  # A count of rows needs no column.

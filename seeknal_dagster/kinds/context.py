@@ -98,6 +98,23 @@ class BuildContext:
         footers = self.resources.enter_context(self.engine.session())
         return SparkTables(self.spark, footers, self.warehouse)
 
+    @property
+    def as_duckdb(self) -> Session:
+        """For SQL that we write in DuckDB's dialect alone. It runs on the node's engine."""
+        if self.engine_name == "duckdb":
+            return self.duckdb
+        from seeknal_dagster.dialects.translating import TranslatingSession
+
+        return TranslatingSession(self.spark)
+
+    def from_duckdb(self, query: str) -> str:
+        """A query for `as_duckdb`, as one for `session`."""
+        if self.engine_name == "duckdb":
+            return query
+        from seeknal_dagster.dialects.translate import translate_query
+
+        return translate_query(query, dialect="duckdb", session=self.spark)
+
     def use_engine(self, name: Dialect) -> None:
         if name != self.engine_name:
             self.engine_name = name
@@ -140,6 +157,10 @@ class BuildContext:
     def view(self, table_id: str, name: str | None = None) -> str:
         """Make an input reachable in the session, and return what to write after FROM."""
         name = name or table_id
+        if self.engine_name == "spark":
+            from seeknal_dagster.dialects.to_spark import view_name
+
+            name = view_name(name)
         if name not in self._views:
             self.session.create_view(name, self.scan(self.input_table(table_id)))
             self._views.add(name)

@@ -33,22 +33,23 @@ class Profile(TableSpec):
 
     def build(self, context: "BuildContext") -> Output:
         output = super().build(context)
-        if any(is_moment(column.type) for column in self._columns(Relation.of_input(context))):
+        if any(is_moment(column.type) for column in self._columns(Relation.in_duckdb_sql(context))):
             return replace(output, volatile="its freshness_hours change with the clock")
         return output
 
     def query(self, context: "BuildContext") -> str:
-        rows, session = Relation.of_input(context), context.session
+        rows, session = Relation.in_duckdb_sql(context), context.session
         if unknown := [name for name in self.profile.columns if not rows.find(name)]:
             context.log.warning(
                 f"{context.node.id} skips {', '.join(unknown)}, which {rows.label} does not have."
             )
         found = statistics(
-            session,
+            rows.session,
             rows.source,
             self._columns(rows),
             top_values=self.profile.params.max_top_values,
             now=context.run.now,
+            on_spark=context.engine_name == "spark",
         )
 
         def literal(text: str | None) -> str:

@@ -5,8 +5,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from seeknal_dagster.dialects.translate import translate_expression
+from seeknal_dagster.engines.session import Dialect, Session
 from seeknal_dagster.errors import BuildError, did_you_mean
 from seeknal_dagster.results import Column
+from seeknal_dagster.sqltext import quote_identifier
 
 if TYPE_CHECKING:
     from seeknal_dagster.kinds.context import BuildContext
@@ -18,6 +20,8 @@ class Relation:
     query: str
     label: str
     """What messages call it."""
+    is_duckdb_sql: bool = False
+    """Whether `query`, and all that is built on it, is DuckDB SQL on either engine."""
 
     @classmethod
     def of_input(cls, context: "BuildContext", table_id: str | None = None) -> "Relation":
@@ -25,9 +29,19 @@ class Relation:
         table_id = table_id or context.first_input()
         return cls(context, f"SELECT * FROM {context.view(table_id)}", table_id)
 
+    @classmethod
+    def in_duckdb_sql(cls, context: "BuildContext", table_id: str | None = None) -> "Relation":
+        table_id = table_id or context.first_input()
+        context.view(table_id)
+        return cls(context, f"SELECT * FROM {quote_identifier(table_id)}", table_id, True)
+
+    @property
+    def session(self) -> Session:
+        return self.context.as_duckdb if self.is_duckdb_sql else self.context.session
+
     @cached_property
     def columns(self) -> tuple[Column, ...]:
-        return self.context.session.columns(self.query)
+        return self.session.columns(self.query)
 
     @property
     def source(self) -> str:
@@ -45,12 +59,12 @@ class Relation:
         raise BuildError(f"{self.label} has no column `{name}`.{hint}")
 
     def quoted(self, name: str) -> str:
-        return self.context.session.identifier(self.column(name).name)
+        return self.session.identifier(self.column(name).name)
 
-    def expression(self, sql: str) -> str:
+    def expression(self, sql: str, dialect: Dialect | None = None) -> str:
         """A user's expression over these rows, in brackets and for the session's engine."""
         context = self.context
         translated = translate_expression(
-            sql, dialect=context.dialect, session=context.session, columns=self.columns
+            sql, dialect=dialect or context.dialect, session=self.session, columns=self.columns
         )
         return f"({translated}\n)"

@@ -19,6 +19,7 @@ from seeknal_dagster.kinds.spec import NodeSpec, Output, Watch
 from seeknal_dagster.models import Lowered, Many, Section, Sql
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.project import Project
+from seeknal_dagster.sqltext import quote_identifier
 
 if TYPE_CHECKING:
     from seeknal_dagster.kinds.context import BuildContext
@@ -127,7 +128,8 @@ class Check(Section):
             case "freshness":
                 age = limits.max_age or 0
                 oldest = rows.context.run.now.timestamp() - age
-                is_old = f"epoch(CAST({rows.quoted(column)} AS TIMESTAMPTZ)) < {oldest}"
+                moment = f"CAST({quote_identifier(rows.column(column).name)} AS TIMESTAMPTZ)"
+                is_old = rows.expression(f"epoch({moment}) < {oldest}", "duckdb")
                 which = f"whose {column} is more than {age / 3600:g} hours old"
                 return row_checks.none_where(rows, is_old, which)
         is_unmet = f"{rows.expression(self.value or '')} IS NOT TRUE"
@@ -158,6 +160,10 @@ class Rule(NodeSpec):
     def watch(self, node: Node, project: Project) -> Watch:
         reads_clock = any(check.reads_clock for check in self.rule)
         return Watch(volatile="it checks freshness" if reads_clock else None)
+
+    @property
+    def why_not_spark(self) -> str | None:
+        return None
 
     def check_names(self) -> tuple[str, ...]:
         return (CHECK_NAME,)

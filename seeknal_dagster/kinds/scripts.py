@@ -80,10 +80,11 @@ def run_script(context: "BuildContext", sql: str, aliases: Mapping[str, str] | N
 
     result = ""
     for at, statement in enumerate(script):
-        statement = _for_engine(context, statement)
         if at != queries[-1]:
-            context.session.execute(statement)
-        elif at == len(script) - 1 and not _has_pivot(statement):
+            _execute(context, statement)
+            continue
+        statement = _for_engine(context, statement)
+        if at == len(script) - 1 and not _has_pivot(statement):
             result = statement
         else:
             # Later statements may change what it reads, and a pivot's columns depend on its data.
@@ -93,7 +94,20 @@ def run_script(context: "BuildContext", sql: str, aliases: Mapping[str, str] | N
     return result
 
 
+def _execute(context: "BuildContext", statement: str) -> None:
+    if (context.dialect, context.engine_name) == ("duckdb", "spark"):
+        from seeknal_dagster.kinds.spark_scripts import run_duckdb_statement
+
+        run_duckdb_statement(context.session, statement)
+    else:
+        context.session.execute(_for_engine(context, statement))
+
+
 def _for_engine(context: "BuildContext", statement: str) -> str:
+    if context.dialect == context.engine_name == "spark":
+        from seeknal_dagster.kinds.spark_scripts import with_view_names
+
+        return with_view_names(statement, context.tables)
     if context.dialect == context.session.dialect:
         return statement
     from seeknal_dagster.dialects.translate import translate_query
@@ -123,5 +137,5 @@ def _create_views(context: "BuildContext", sql: str, aliases: Mapping[str, str])
         context.view(aliases[alias], alias)
     for table_id, table in context.tables.items():
         kind, name = table_id.lower().split(".", 1)
-        if kind in names and name in names:
+        if (kind in names and name in names) or table_id.lower() in names:
             context.session.create_node_view(table_id, context.scan(table))

@@ -95,14 +95,14 @@ class SecondOrderAggregation(TableSpec):
     features: dict[str, SecondOrderFeature] = Field(min_length=1)
 
     def query(self, context: "BuildContext") -> str:
-        rows = Relation.of_input(context, self.source)
+        rows = Relation.in_duckdb_sql(context, self.source)
         return self.aggregate(context, rows.query, rows.label)
 
     def aggregate(
         self, context: "BuildContext", source_query: str, label: str = "The table to aggregate"
     ) -> str:
-        """The features of the rows that `source_query` gives."""
-        rows = Relation(context, source_query, label)
+        """The features of the rows that `source_query`, which is DuckDB SQL, gives."""
+        rows = Relation(context, source_query, label, is_duckdb_sql=True)
         days = age(rows.quoted(self.application_date_col), rows.quoted(self.feature_date_col))
         outputs: list[tuple[str, str]] = []
         for key, feature in self.features.items():
@@ -113,5 +113,5 @@ class SecondOrderAggregation(TableSpec):
                     "without `basic` add no column."
                 )
         keys = [rows.column(self.id_col).name]
-        context.sql = grouped(rows.source, keys, outputs, context.session.identifier)
-        return context.sql
+        context.sql = grouped(rows.source, keys, outputs, rows.session.identifier)
+        return context.from_duckdb(context.sql)

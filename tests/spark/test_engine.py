@@ -120,9 +120,7 @@ def test_an_interrupt_cancels_the_running_job(spark):
 
     def work():
         with engine.session("endless") as session, pytest.raises(BuildError) as caught:
-            session.rows(
-                "SELECT java_method('java.lang.Thread', 'sleep', 1L) FROM range(40000)"
-            )
+            session.rows("SELECT java_method('java.lang.Thread', 'sleep', 1L) FROM range(40000)")
         errors.append(str(caught.value))
 
     worker = threading.Thread(target=work, daemon=True)

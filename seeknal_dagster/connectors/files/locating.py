@@ -67,6 +67,10 @@ def display_name(path: Path, root: Path) -> str:
     return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
 
 
+def is_data_file(path: Path) -> bool:
+    return _format_of(path) is not None
+
+
 def _hive_places(table: str, options: FileOptions) -> list[str]:
     if "/" in table:
         return [table]

@@ -1,9 +1,9 @@
 """What is raised in place of a translation that might differ."""
 
-from seeknal_dagster.errors import BuildError
+from seeknal_dagster.errors import NotOnSpark
 
 
-class Untranslatable(BuildError):
+class Untranslatable(NotOnSpark):
     """DuckDB SQL that has no translation known to give the same result on Spark."""
 
     def __init__(self, construct: str, *, detail: str = "") -> None:

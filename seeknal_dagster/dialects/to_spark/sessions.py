@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from seeknal_dagster.dialects.datatypes import parse_type
 from seeknal_dagster.dialects.to_spark.names import view_name
 from seeknal_dagster.dialects.to_spark.translation import translate, translate_scalar
 from seeknal_dagster.engines.session import Session
+from seeknal_dagster.engines.spark_session import SparkSqlSession
+from seeknal_dagster.engines.spark_types import on_duckdb
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import code_tokens
 
@@ -17,7 +18,10 @@ def query_for(session: Session, sql: str) -> str:
         for name in set(_possible_tables(sql))
         if view_name(name) in views
     }
-    return translate(sql, tables, timezone=_timezone(session)).sql
+    query, columns = translate(sql, tables, timezone=_timezone(session))
+    return (
+        session.with_duckdb_types(query, columns) if isinstance(session, SparkSqlSession) else query
+    )
 
 
 def expression_for(session: Session, sql: str, columns: Sequence[Column]) -> str:
@@ -34,7 +38,7 @@ def _possible_tables(sql: str) -> Iterator[str]:
 
 
 def _on_duckdb(columns: Sequence[Column]) -> list[Column]:
-    return [Column(name, parse_type(spelling).duckdb) for name, spelling in columns]
+    return list(map(on_duckdb, columns))
 
 
 def _timezone(session: Session) -> str:

@@ -1,0 +1,1 @@
+"""A node as a script that runs without this package."""
