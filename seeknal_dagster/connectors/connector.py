@@ -96,6 +96,11 @@ class SourceConnector(OpenModel):
         """The technology to show on the asset."""
         return self.type
 
+    @property
+    def has_row_order(self) -> bool:
+        """False when the same rows may come in another order, which is then no change."""
+        return True
+
 
 class TargetConnector(OpenModel):
     """An entry of `materializations`, or the `params` of a `database` exposure."""
@@ -118,6 +123,6 @@ class TargetConnector(OpenModel):
         """Where the table is, if the entry's own keys do not settle that. It holds no password."""
         return None
 
-    def is_intact(self, root: Path) -> bool:
+    def is_intact(self, project: Project) -> bool:
         """False when it is cheap to see that an earlier delivery is gone."""
         return True

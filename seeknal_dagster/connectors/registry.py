@@ -7,14 +7,28 @@ from typing import Any
 from seeknal_dagster.connectors.connector import SourceConnector, TargetConnector
 from seeknal_dagster.connectors.unsupported import UnsupportedSource, UnsupportedTarget
 
+DATABASES = {
+    "duckdb": "databases.duckdb_file:DuckDBSource",
+    "mariadb": "databases.mysql:MySQLSource",
+    "mysql": "databases.mysql:MySQLSource",
+    "postgres": "databases.postgresql:PostgreSQLSource",
+    "postgresql": "databases.postgresql:PostgreSQLSource",
+    "sqlite": "databases.sqlite:SQLiteSource",
+    "starrocks": "databases.mysql:MySQLSource",
+}
 SOURCES = {
+    **DATABASES,
     "csv": "files.connector:FileSource",
     "hive": "files.connector:FileSource",
     "json": "files.connector:FileSource",
     "jsonl": "files.connector:FileSource",
     "parquet": "files.connector:FileSource",
 }
-TARGETS: dict[str, str] = {}
+TARGETS = {
+    "duckdb": "databases.duckdb_file:DuckDBTarget",
+    "postgres": "databases.postgresql:PostgreSQLTarget",
+    "postgresql": "databases.postgresql:PostgreSQLTarget",
+}
 
 
 def source_connector(type: str, table: str | None, params: Mapping[str, Any]) -> SourceConnector:

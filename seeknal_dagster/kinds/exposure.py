@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AliasChoices, Field, PositiveFloat, model_validator
+from pydantic import AliasChoices, Field, PositiveFloat, field_serializer, model_validator
 
 from seeknal_dagster.connectors.exports import ExportFormat
+from seeknal_dagster.connectors.registry import target_connector
 from seeknal_dagster.connectors.webhooks import Endpoint
 from seeknal_dagster.kinds.exposure_targets import (
     ApiTarget,
+    DatabaseTarget,
     FileTarget,
     NotificationTarget,
     UnsupportedTarget,
@@ -17,6 +19,7 @@ from seeknal_dagster.kinds.exposure_targets import (
 )
 from seeknal_dagster.kinds.spec import NodeSpec, Output, Target
 from seeknal_dagster.models import Lowered, Section
+from seeknal_dagster.project.secrets import without_secrets
 from seeknal_dagster.project.settings import PRODUCTION
 
 if TYPE_CHECKING:
@@ -30,6 +33,11 @@ ExposureType = Literal[
 class _FileOptions(Section):
     path: str = Field(validation_alias=AliasChoices("path", "url"), min_length=1)
     format: Annotated[ExportFormat, Lowered] = "csv"
+
+
+class _DatabaseOptions(Section):
+    table: str
+    type: Annotated[str | None, Lowered] = None
 
 
 class _RequestOptions(Section):
@@ -89,6 +97,10 @@ class Exposure(NodeSpec):
             case "file":
                 file = _FileOptions.model_validate(options)
                 return FileTarget(str(file.path), file.format)
+            case "database":
+                type = _DatabaseOptions.model_validate(self.params).type
+                type = type or ("duckdb" if "path" in self.params else "postgresql")
+                return DatabaseTarget(target_connector(type, self.params))
             case "api":
                 return ApiTarget(_RequestOptions.model_validate(options).endpoint())
             case "notification":
@@ -100,7 +112,7 @@ class Exposure(NodeSpec):
                 return NotificationTarget(
                     request.endpoint(), is_slack, request.message, request.payload
                 )
-        place = options.get("table") or options.get("mv_name") or "the database"
+        place = options.get("mv_name") or "the database"
         reason = f"Exposures of type {self.type} are not supported, so nothing was written."
         return UnsupportedTarget(str(place), reason)
 
@@ -109,12 +121,19 @@ class Exposure(NodeSpec):
         self.target  # noqa: B018
         return self
 
+    @field_serializer("params")
+    def _fingerprinted_params(self, params: dict[str, Any]) -> Any:
+        """A database's new password is no reason to write again."""
+        return without_secrets(params) if self.type == "database" else params
+
     def build(self, context: "BuildContext") -> Output:
         if self.type in ("file", "api"):
             exposed_rows(context)  # A missing table fails in every environment.
         return Output()
 
     def targets(self, environment: str) -> Sequence[Target]:
+        if isinstance(self.target, DatabaseTarget):
+            return [DatabaseTarget.of(self.target.connector, environment)]
         return [self.target] if self.target and environment == PRODUCTION else []
 
     def labels(self) -> tuple[str, ...]:

@@ -13,8 +13,10 @@ from typing import TYPE_CHECKING, Any
 from seeknal_dagster.connectors.exports import ExportFormat, export
 from seeknal_dagster.connectors.webhooks import Endpoint
 from seeknal_dagster.errors import BuildError
+from seeknal_dagster.kinds.materializations import ConnectorTarget
 from seeknal_dagster.kinds.spec import Target
 from seeknal_dagster.project.node import Envelope, Node
+from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.validation import validate
 from seeknal_dagster.warehouse.records import Build
 
@@ -58,11 +60,16 @@ class FileTarget(Target):
             raise BuildError("A file exposure writes only local files. Give a path.")
         _write(context, self._in(context.project.root), self.format)
 
-    def is_intact(self, root: Path) -> bool:
-        return self._in(root).is_file()
+    def is_intact(self, project: Project) -> bool:
+        return self._in(project.root).is_file()
 
     def _in(self, root: Path) -> Path:
         return root / (Path(self.path).expanduser() if self.path.startswith("~/") else self.path)
+
+
+class DatabaseTarget(ConnectorTarget):
+    def rows(self, context: "BuildContext", build: Build) -> str:
+        return exposed_rows(context)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import ConfigDict, SerializerFunctionWrapHandler, model_serializer, model_validator
@@ -58,14 +57,12 @@ class Materialization(OpenModel):
 @dataclass(frozen=True)
 class ConnectorTarget(Target):
     connector: TargetConnector
-    input_id: str | None = None
-    """The input to deliver, for a node that has no table of its own."""
 
     @classmethod
-    def of(cls, connector: TargetConnector, environment: str, input_id: str | None = None) -> Self:
+    def of(cls, connector: TargetConnector, environment: str) -> Self:
         if environment != PRODUCTION:
             connector = connector.in_environment(environment)
-        return cls(connector, input_id)
+        return cls(connector)
 
     @property
     def name(self) -> str:
@@ -79,9 +76,15 @@ class ConnectorTarget(Target):
         return [without_secrets(self.connector.model_dump(exclude_defaults=True)), address]
 
     def deliver(self, context: "BuildContext", build: Build) -> None:
-        table = build.table or context.input_table(self.input_id or context.first_input())
-        delivery = Delivery(context.scan(table), context.delivery_token)
-        self.connector.write(context.access, delivery)
+        self.connector.write(
+            context.access, Delivery(self.rows(context, build), context.delivery_token)
+        )
 
-    def is_intact(self, root: Path) -> bool:
-        return self.connector.is_intact(root)
+    def rows(self, context: "BuildContext", build: Build) -> str:
+        return context.scan(build.tables[build.node_id])
+
+    def is_intact(self, project: Project) -> bool:
+        try:
+            return self.connector.is_intact(project)
+        except BuildError:
+            return False

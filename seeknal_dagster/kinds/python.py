@@ -17,6 +17,7 @@ from seeknal_dagster.errors import BuildError, Fault
 from seeknal_dagster.kinds.definitions import Definition
 from seeknal_dagster.kinds.feature_group import FeatureGroup
 from seeknal_dagster.kinds.project_code import code_watch, outside_values
+from seeknal_dagster.kinds.reading import Reading
 from seeknal_dagster.kinds.second_order_aggregation import SecondOrderAggregation
 from seeknal_dagster.kinds.source import Source
 from seeknal_dagster.kinds.spec import NodeSpec, Output, Watch
@@ -174,6 +175,14 @@ class PythonSource(PythonSpec, Source):
         yield from super().faults(node, specs)
         if _origin(node).found.body != "returns" and not self._names_data:
             yield node.origin.fault(_NO_DATA)
+
+    @property
+    def has_row_order(self) -> bool:
+        return True
+
+    def _read_ahead(self, context: "BuildContext") -> Reading | None:
+        is_empty = _origin(context.node).found.body == "empty"
+        return super()._read_ahead(context) if is_empty else None
 
     @property
     def _names_data(self) -> bool:

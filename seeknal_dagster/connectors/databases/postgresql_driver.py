@@ -1,0 +1,131 @@
+"""One transaction on a PostgreSQL server, through ADBC."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+import pyarrow as pa
+
+from seeknal_dagster.connectors.databases.database import Database, RemoteColumn, Rows, name_parts
+from seeknal_dagster.connectors.databases.flavours import POSTGRESQL
+from seeknal_dagster.connectors.databases.postgresql import PostgreSQLServer
+from seeknal_dagster.connectors.databases.postgresql_types import remote_column
+from seeknal_dagster.errors import BuildError, did_you_mean
+from seeknal_dagster.extras import import_extra
+from seeknal_dagster.sqltext import quote_identifier, quote_string
+
+_TABLES = """pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    AND c.relkind IN ('r', 'p', 'v', 'm', 'f')"""
+_COLUMNS = (
+    f"{_TABLES} JOIN pg_attribute a ON a.attrelid = c.oid AND attnum > 0 AND NOT attisdropped"
+)
+
+
+class PostgreSQL(Database):
+    flavour = POSTGRESQL
+
+    def __init__(self, connection: Any, default_schema: str) -> None:
+        self._connection, self._default_schema = connection, default_schema
+
+    def execute(self, sql: str) -> None:
+        with self._connection.cursor() as cursor:
+            cursor.executescript(sql)
+
+    def append(self, temporary_table: str, batch: pa.RecordBatch) -> None:
+        with self._connection.cursor() as cursor:
+            cursor.adbc_ingest(temporary_table, batch, mode="append", temporary=True)
+
+    def rows(self, query: str) -> Rows:
+        columns = (column.to_pylist() for column in self._small_table(query).columns)
+        return list(zip(*columns, strict=True))
+
+    def batches(self, query: str) -> Iterator[pa.RecordBatch]:
+        with self._connection.cursor() as cursor:
+            reader = cursor.execute(query).fetch_record_batch()
+            yield pa.RecordBatch.from_pylist([], reader.schema)
+            yield from reader
+
+    def describe(self, query: str) -> list[RemoteColumn]:
+        empty = self._small_table(f"SELECT * FROM (\n{query}\n) AS given LIMIT 0")
+        return [remote_column(field.name, field.metadata or {}) for field in empty.schema]
+
+    def listing(self) -> Rows:
+        return self._columns("nspname !~ '^pg_' AND nspname <> 'information_schema'")
+
+    def column_types(self, schema: str, table: str) -> dict[str, str]:
+        wanted = f"nspname = {quote_string(schema)} AND relname = {quote_string(table)}"
+        return {name: type for _, _, name, type in self._columns(wanted)}
+
+    def find(self, schema: str, table: str) -> tuple[str, str] | None:
+        """The table of that spelling, or else of the one that SQL gives an unquoted name."""
+        spellings = [(schema, table), (schema.lower(), table.lower())]
+        return next((each for each in spellings if self.column_types(*each)), None)
+
+    def table_query(self, name: str) -> str:
+        *outer, schema, table = [self._default_schema, *name_parts(name)]
+        if found := self.find(schema, table):
+            return "SELECT * FROM " + ".".join(map(quote_identifier, [*outer[1:], *found]))
+        known = {f"{row[0]}.{row[1]}" for row in self.listing()}
+        hint = did_you_mean(f"{schema}.{table}", known, cutoff=0.8)
+        raise BuildError(f"PostgreSQL has no table {schema}.{table}.{hint}")
+
+    def pushdown_obstacle(self) -> str | None:
+        [(encoding,)] = self.rows("SELECT current_setting('server_encoding')")
+        return None if encoding == "UTF8" else f"text in {encoding} has another order than in UTF-8"
+
+    def _small_table(self, query: str) -> pa.Table:
+        with self._connection.cursor() as cursor:
+            return cursor.execute(query).fetch_arrow_table()
+
+    def _columns(self, condition: str) -> Rows:
+        return self.rows(
+            "SELECT nspname::text, relname::text, attname::text, format_type(atttypid, atttypmod)"
+            f" FROM {_COLUMNS} WHERE {condition} ORDER BY nspname, relname, attnum"
+        )
+
+
+@contextmanager
+def transaction(
+    server: PostgreSQLServer, timezone: str, *, read_only: bool
+) -> Iterator[PostgreSQL]:
+    """It commits if the block ends well. Otherwise, closing the connection undoes it."""
+    dbapi = import_extra("adbc_driver_postgresql.dbapi", "postgresql")
+    settings = {
+        "TimeZone": timezone,
+        "DateStyle": "ISO, MDY",
+        "IntervalStyle": "postgres",
+        "extra_float_digits": "3",
+        "standard_conforming_strings": "on",
+        "client_min_messages": "error",
+        "statement_timeout": f"{server.query_timeout}s",
+        "lock_timeout": f"{server.lock_timeout}s",
+    }
+    try:
+        with closing(dbapi.connect(_connection_string(server), autocommit=True)) as connection:
+            database = PostgreSQL(connection, server.default_schema)
+            mode = "REPEATABLE READ READ ONLY" if read_only else "READ COMMITTED"
+            script = [f"BEGIN ISOLATION LEVEL {mode}"]
+            script += [f"SET LOCAL {key} = {quote_string(v)}" for key, v in settings.items()]
+            script += [f"SET LOCAL search_path = {quote_identifier(server.default_schema)}, public"]
+            database.execute("; ".join(script))
+            yield database
+            database.execute("COMMIT")
+    except (dbapi.Error, pa.ArrowException) as error:
+        raise BuildError(f"PostgreSQL: {_server_message(str(error))}") from None
+
+
+def _connection_string(server: PostgreSQLServer) -> str:
+    own = {"host", "port", "user", "password", "connect_timeout"}
+    keys = server.model_dump(include={*own, "sslmode", "sslrootcert", "sslcert", "sslkey"})
+    keys |= {"dbname": server.database, "client_encoding": "UTF8"}
+    keys |= {"application_name": "seeknal-dagster"}
+    # These notice, within a minute, a server that vanishes without closing the connection.
+    keys |= {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+    escaped = {k: str(v).replace("\\", "\\\\").replace("'", "\\'") for k, v in keys.items() if v}
+    return " ".join(f"{key}='{value}'" for key, value in escaped.items())
+
+
+def _server_message(message: str) -> str:
+    """Without the driver's labels, and without its copy of the query."""
+    cause = message.partition("Query was:")[0].partition("\nLINE ")[0]
+    return cause.rpartition("ERROR:  ")[2].rpartition("[libpq] ")[2].strip()

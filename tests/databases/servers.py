@@ -1,0 +1,129 @@
+"""Throw-away PostgreSQL and MariaDB servers on loopback."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pymysql
+from adbc_driver_postgresql import dbapi
+
+PASSWORD = "s3cret w'rd@/%"
+
+
+@dataclass(frozen=True)
+class Server:
+    type: str
+    port: int
+    user: str
+    database: str
+
+    @property
+    def profile(self):
+        return {**vars(self), "host": "127.0.0.1", "password": PASSWORD}
+
+    def connect(self):
+        if self.type == "mysql":
+            options = {key: value for key, value in self.profile.items() if key != "type"}
+            several = pymysql.constants.CLIENT.MULTI_STATEMENTS
+            return pymysql.connect(**options, autocommit=True, client_flag=several)
+        password = PASSWORD.replace("'", r"\'")
+        place = f"host=127.0.0.1 port={self.port} dbname={self.database}"
+        return dbapi.connect(f"{place} user={self.user} password='{password}'", autocommit=True)
+
+    def execute(self, *statements):
+        with closing(self.connect()) as connection, closing(connection.cursor()) as cursor:
+            for statement in statements:
+                (cursor.execute if self.type == "mysql" else cursor.executescript)(statement)
+
+    def rows(self, query):
+        with closing(self.connect()) as connection, closing(connection.cursor()) as cursor:
+            cursor.execute(query)
+            return list(cursor.fetchall())
+
+    def new_database(self, options=""):
+        name = f"db_{os.urandom(4).hex()}"
+        self.execute(f"CREATE DATABASE {name} {options}")
+        return replace(self, database=name)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def postgresql():
+    """Its default collation is a linguistic one, as on most real servers."""
+    programs = max(Path("/usr/lib/postgresql").glob("*/bin"), default=Path())
+    server = Server("postgresql", free_port(), "keeper", "postgres")
+    with _home() as (folder, account):
+        (folder / "password").write_text(PASSWORD)
+        create = [programs / "initdb", "-D", "data", "-U", server.user, "--pwfile=password", "-N"]
+        create += ["-A", "scram-sha-256", "-E", "UTF8", "--locale=C.UTF-8"]
+        create += ["--locale-provider=icu", "--icu-locale=en-US"]
+        subprocess.run(create, check=True, capture_output=True, **account)
+        start = [programs / "postgres", "-D", "data", "-F", "-h", "127.0.0.1", "-k", ""]
+        start += ["-p", str(server.port), "-c", "timezone=Asia/Jakarta", "-c", "datestyle=German"]
+        with _running(start, account, server, signal.SIGINT):
+            yield server
+
+
+@contextmanager
+def mariadb():
+    server = Server("mysql", free_port(), "keeper", "mysql")
+    with _home() as (folder, account):
+        common = ["--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=8M"]
+        create = ["mariadb-install-db", *common, "--skip-test-db", "--skip-name-resolve"]
+        subprocess.run(create, check=True, capture_output=True, **account)
+        password = PASSWORD.replace("'", "''")
+        (folder / "users.sql").write_text(
+            f"GRANT ALL ON *.* TO keeper@'127.0.0.1' IDENTIFIED BY '{password}';\n"
+        )
+        start = [shutil.which("mariadbd") or "/usr/sbin/mariadbd", *common, "--skip-name-resolve"]
+        start += ["--bind-address=127.0.0.1", f"--port={server.port}", f"--socket={folder}/socket"]
+        start += [f"--init-file={folder}/users.sql", "--default-time-zone=+07:00"]
+        start += ["--character-set-server=utf8mb4"]
+        with _running(start, account, server, signal.SIGTERM):
+            yield server
+
+
+@contextmanager
+def _home():
+    """Neither server runs as root, and another user cannot reach pytest's folders."""
+    with tempfile.TemporaryDirectory(prefix="seeknal-server-") as folder:
+        account = {"cwd": folder}
+        if os.geteuid() == 0:
+            shutil.chown(folder, "nobody")
+            account["user"] = "nobody"
+        yield Path(folder), account
+
+
+@contextmanager
+def _running(command, account, server, stop):
+    log = Path(account["cwd"], "log")
+    with log.open("w") as output:
+        process = subprocess.Popen(command, stdout=output, stderr=output, **account)
+    try:
+        deadline = time.monotonic() + 60
+        while not _answers(server):
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.05)
+        yield
+    finally:
+        process.send_signal(stop)
+        process.wait()
+
+
+def _answers(server):
+    try:
+        server.connect().close()
+    except (dbapi.Error, pymysql.Error):
+        return False
+    return True
