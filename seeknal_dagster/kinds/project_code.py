@@ -1,7 +1,6 @@
 """What the planner watches for a node that runs the project's Python."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from seeknal_dagster.digests import digest
 from seeknal_dagster.kinds.spec import Watch
@@ -33,8 +32,8 @@ def modules_watch(modules: Iterable[str], project: Project) -> Watch:
     return code_watch(code, project) | Watch(code=variables)
 
 
-def outside_values(traits: Traits, resolver: Resolver) -> dict[str, Any]:
-    """Asking the resolver makes it name a change, record the parameters and hide the values."""
+def outside_values(traits: Traits, resolver: Resolver) -> dict[str, str]:
+    """Asking the resolver makes it record the parameters and hide the values."""
 
     def is_asked_for(parameter: str) -> bool:
         return ANY in traits.parameters or parameter.lower() in map(str.lower, traits.parameters)
@@ -47,5 +46,5 @@ def outside_values(traits: Traits, resolver: Resolver) -> dict[str, Any]:
     for name in sorted(resolver.variables if traits.variables or traits.parameters else ()):
         parameter = name.removeprefix(VARIABLE_PREFIX)
         if name in traits.variables or (parameter != name and is_asked_for(parameter)):
-            values[f"variable {name}"] = str(resolver.resolve(f"{{{{ env:{name} }}}}"))
-    return values
+            values[f"environment variable {name}"] = str(resolver.resolve(f"{{{{ env:{name} }}}}"))
+    return {name: digest(value)[:16] for name, value in values.items()}

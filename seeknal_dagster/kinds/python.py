@@ -46,8 +46,8 @@ class PythonSpec(TableSpec):
 
     code: str = Field(default="", exclude=True)
     """A digest for the manifest. The planner watches the files one by one."""
-    outside_values: dict[str, Any] = Field(default_factory=dict)
-    """The run parameters and environment variables that the code reads by itself."""
+    outside_values: dict[str, str] = Field(default_factory=dict, exclude=True)
+    """Digests of the run parameters and environment variables that the code reads by itself."""
 
     def in_run(self, node: Node, resolver: Resolver) -> Self:
         values = outside_values(_origin(node).code.traits, resolver)
@@ -58,7 +58,7 @@ class PythonSpec(TableSpec):
 
     def _watch_function(self, node: Node, project: Project) -> Watch:
         origin = _origin(node)
-        watch = code_watch(origin.code, project)
+        watch = code_watch(origin.code, project) | Watch(code=self.outside_values)
         if origin.header.dependencies:
             own = digest([origin.code.digests[origin.imported_file], origin.header])[:16]
             watch |= Watch(code={origin.imported_file: own})

@@ -170,7 +170,7 @@ def test_the_module_level_get_param_sees_run_parameters(shop):
     assert shop.rows("transform.out") == [("north", 2, False)]
     given = "--params", json.dumps({"region": "south", "limit": "5"})
     assert shop.plan(*given) == {
-        "transform.out": ["parameter limit changed", "parameter region changed"]
+        "transform.out": ["parameter limit was added", "parameter region was added"]
     }
     shop.run(*given)
     assert shop.rows("transform.out") == [("south", 6, True)]

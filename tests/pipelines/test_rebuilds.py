@@ -111,6 +111,9 @@ def test_a_variable_that_python_reads_rebuilds_it(shop, monkeypatch):
     monkeypatch.setenv("SHOP_OTHER", "x")
     assert shop.plan() == {}
     monkeypatch.setenv("SHOP_REGION", "south")
+    assert shop.plan() == {"transform.out": ["environment variable SHOP_REGION was added"]}
+    shop.run()
+    monkeypatch.setenv("SHOP_REGION", "north")
     assert shop.plan() == {"transform.out": ["environment variable SHOP_REGION changed"]}
 
 
