@@ -35,9 +35,7 @@ class Binder:
         with engine_errors(query):
             kinds = [found.type.name for found in self.session.connection.extract_statements(query)]
         if kinds != ["SELECT"]:
-            raise Untranslatable(
-                "A script, or a PIVOT without IN," if kinds[1:] else "A statement other than SELECT"
-            )
+            raise Untranslatable("A script, a PIVOT without IN, or a statement other than SELECT")
         # The optimizer would make use of the tables being empty.
         [(text,)] = self.session.rows(
             f"SELECT json_serialize_plan({quote_string(query)}, optimize := false)"

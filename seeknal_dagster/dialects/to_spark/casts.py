@@ -13,17 +13,18 @@ TIMES = ("date", "timestamp", "instant")
 _PLAIN = "#CAST(#0 AS #T)"
 # Java's own text for a real number is not always the shortest that reads back as it.
 _SHORTEST = (
-    "filter(transform(sequence(0, 16), _digits -> format_string('%.' || _digits || 'e', "
-    "CAST(#0 AS double))), _text -> CAST(_text AS #S) = #0)[0]"
+    "filter(transform(sequence(0, 16), _digits_ -> format_string('%.' || _digits_ || 'e', "
+    "#0)), _text_ -> CAST(_text_ AS double) = #0)[0]"
 )
 _REAL_TEXT = (
-    "CASE WHEN #0 = 0 OR abs(#0) >= 1E-3 AND abs(#0) < 1E7 THEN CAST(#0 AS string) "
+    "CASE WHEN (#0 <> 0 AND (abs(#0) < 1E-3 OR abs(#0) >= 1E7)) IS NOT TRUE "
+    "THEN CAST(#0 AS string) "
     "WHEN isnan(#0) OR abs(#0) = double('inf') THEN replace(lower(#0), 'inity') ELSE "
     + let(
-        "_shortest",
+        "_shortest_",
         _SHORTEST,
-        "IF(CAST(substring_index(_shortest, 'e', -1) AS int) BETWEEN -4 AND 15, regexp_replace("
-        "CAST(CAST(_shortest AS decimal(38,21)) AS string), '(?<=[0-9])0+$', ''), _shortest)",
+        "IF(CAST(substring_index(_shortest_, 'e', -1) AS int) BETWEEN -4 AND 15, regexp_replace("
+        "CAST(CAST(_shortest_ AS decimal(38,21)) AS string), '(?<=[0-9])0+$', ''), _shortest_)",
     )
     + " END"
 )
@@ -39,7 +40,7 @@ _CASTS = {
         (TIMES, TIMES, _PLAIN),
         (("date", "timestamp"), ("text",), _PLAIN),
         (("instant",), ("text",), "(CAST(#0 AS string) || '+00')"),
-        (REAL, ("text",), _REAL_TEXT),
+        (("double",), ("text",), _REAL_TEXT),
         (
             ("double",),
             ("float",),
@@ -57,9 +58,7 @@ def cast(value: Value, duckdb: str, *, lenient: bool = False) -> Value:
         return value
     target = spark_type(duckdb)
     template = _template(value, duckdb, lenient).replace("#CAST", "TRY_CAST" if lenient else "CAST")
-    sql = fill(
-        template.replace("#T", "#1").replace("#S", "#2"), value, str(target), str(value.type)
-    )
+    sql = fill(template.replace("#T", "#1"), value, target.spark)
     result = Value(sql, duckdb, value.name)
     if value.kind in EXACT and target.is_decimal and _holds(target, as_decimal(value.type)):
         return replace(result, narrow=value.narrow or value)
@@ -92,19 +91,19 @@ def _template(value: Value, duckdb: str, lenient: bool) -> str:
         has_units = value.type.precision > value.type.scale
         return _PLAIN if has_units else "replace(CAST(#0 AS string), '0.', '.')"
     if source == kind == "list":
-        item = cast(Value("_item", value.duckdb[:-2]), duckdb[:-2], lenient=lenient)
-        return f"transform(#0, _item -> {item.sql})"
+        item = cast(Value("_item_", value.duckdb[:-2]), duckdb[:-2], lenient=lenient)
+        return f"transform(#0, _item_ -> {item.sql})"
     raise Untranslatable(f"A cast from {value.duckdb} to {duckdb}")
 
 
 def _real_to_decimal(target: DataType) -> str:
     """Through integers, since Spark would round the number's text instead of its value."""
-    units = "#CAST(_units AS bigint)"
+    units = "#CAST(_units_ AS bigint)"
     if target.precision > 18:
         high, low = 2**64, 2**32
         units = (
-            f"(#CAST(_units / {high}D AS bigint) * {high}BD + #CAST(_units % {high}D / {low}D "
-            f"AS bigint) * {low}BD + #CAST(_units % {low}D AS bigint))"
+            f"(#CAST(_units_ / {high}D AS bigint) * {high}BD + #CAST(_units_ % {high}D / {low}D "
+            f"AS bigint) * {low}BD + #CAST(_units_ % {low}D AS bigint))"
         )
     scaled = f"#CAST({units} || 'E-{target.scale}' AS #T)"
-    return let("_units", f"round(#0 * 1E{target.scale})", scaled)
+    return let("_units_", f"round(#0 * 1E{target.scale})", scaled)

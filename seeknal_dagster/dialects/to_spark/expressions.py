@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from seeknal_dagster.dialects.to_spark.binder import Binder, Node, function_name
 from seeknal_dagster.dialects.to_spark.casts import EXACT, REAL, TIMES, cast
 from seeknal_dagster.dialects.to_spark.functions import (
+    formatting,
     nested,
     numbers,
     patterns,
@@ -26,7 +27,7 @@ from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.to_spark.values import Value, failure, kind_of, spelling
 
 FUNCTIONS = Forms(
-    numbers.FORMS, text.FORMS, patterns.FORMS, times.FORMS, time_formats.FORMS, nested.FORMS
+    *(table.FORMS for table in (numbers, text, formatting, patterns, times, time_formats, nested))
 )
 COMPARISONS = {
     "COMPARE_EQUAL": "=",
@@ -51,6 +52,7 @@ _WITH_LAMBDA = {
     **dict.fromkeys(["list_transform", "array_transform", "list_apply", "apply"], "transform"),
     **dict.fromkeys(["list_filter", "array_filter", "filter"], "filter"),
 }
+_ITEM = "_each_"
 _ZONE_FREE = {*COMPARISONS.values(), "__between", "greatest", "least", "struct_pack"}
 
 
@@ -93,7 +95,7 @@ class Expressions:
     def call(self, call: Call) -> Value:
         if call.name not in _ZONE_FREE:
             self._require_utc(call.duckdb, *(argument.duckdb for argument in call.arguments))
-        if kind_of(call.duckdb) in ("other", "unsigned") and call.name != "struct_extract":
+        if kind_of(call.duckdb) in ("other", "unsigned") and "extract" not in call.name:
             raise call.refusal()
         form = FUNCTIONS.find(call)
         result = call.fill(form) if isinstance(form, str) else form(call)
@@ -104,10 +106,10 @@ class Expressions:
         if kind == "VALUE_CONSTANT":
             return read_constant(node["value"])
         if kind == "BOUND_REF":
-            return self.columns[node["index"]]
+            return self.columns[int(node["index"])]
         if kind == "BOUND_COLUMN_REF":
-            return self.columns[node["binding"]["column_index"]]
-        duckdb = spelling(node["return_type"])
+            return self.columns[int(node["binding"]["column_index"])]
+        duckdb = "BOOLEAN" if kind.startswith("CONJUNCTION") else spelling(node["return_type"])
         if kind == "OPERATOR_CAST":
             return self._cast(self(node["children"][0]), duckdb, node["function_data"]["try_cast"])
         if kind == "CASE_EXPR":
@@ -163,19 +165,46 @@ class Expressions:
         return Value(f"({subject.sql} {word} ({', '.join(c.bare for c in choices)}))", "BOOLEAN")
 
     def _with_lambda(self, node: Node, function: str, duckdb: str) -> Value:
+        if source := _comprehension(node):
+            # DuckDB's optimizer tests each item before it computes with it, and so must we.
+            items, pair, inside = self._lambda(source)
+            test, result = inside.all(pair["children"])
+            kept = f"filter({items.sql}, {_ITEM} -> {test.bare})"
+            return Value(f"transform({kept}, {_ITEM} -> {result.bare})", duckdb)
+        items, body, inside = self._lambda(node)
+        return Value(f"{function}({items.sql}, {_ITEM} -> {inside(body).bare})", duckdb)
+
+    def _lambda(self, node: Node) -> tuple[Value, Node, "Expressions"]:
+        """The list, the lambda's body, and what translates that."""
         first, lambda_, *captured = node["children"]
-        is_nested = any(column.text == "_each" for column in self.columns)
+        is_nested = any(column.text == _ITEM for column in self.columns)
         if is_nested or lambda_.get("parameter_count") != 1:
             raise Untranslatable("A lambda with an index, or inside another,")
         items = self(first)
-        inside = replace(self, columns=(Value("_each", items.duckdb[:-2]), *self.all(captured)))
-        body = inside(lambda_["lambda_expr"])
-        return Value(f"{function}({items.sql}, _each -> {body.bare})", duckdb)
+        columns = (Value(_ITEM, items.duckdb[:-2]), *self.all(captured))
+        return items, lambda_["lambda_expr"], replace(self, columns=columns)
 
     def _require_utc(self, *types: str) -> None:
         # Spark's date functions pass through the session's zone, even for a plain timestamp.
         if not self.binder.is_utc and any(kind_of(type_) in TIMES for type_ in types):
             raise Untranslatable("Computing with dates and times in a time zone other than UTC")
+
+
+def _comprehension(node: Node) -> Node | None:
+    """`[r FOR x IN l IF f]` is planned as: pair each f with its r, filter by f, take the r."""
+    for name, field in [("list_apply", "result"), ("list_filter", "filter")]:
+        if "qname" not in node or function_name(node) != name:
+            return None
+        node, lambda_, *_ = node["children"]
+        body = lambda_["lambda_expr"]
+        if "qname" not in body or function_name(body) != "struct_extract":
+            return None
+        if body["children"][1].get("value", {}).get("value") != field:
+            return None
+    if "qname" not in node or function_name(node) != "list_apply":
+        return None
+    is_pair = node["children"][1]["lambda_expr"].get("named_arguments") == ["filter", "result"]
+    return node if is_pair else None
 
 
 def _with_both_bounds(arguments: tuple[Value, ...]) -> tuple[Value, ...]:

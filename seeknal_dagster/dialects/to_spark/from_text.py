@@ -7,10 +7,11 @@ _SPACE = r"[ \t-\r]*"
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _NUMBER = rf"[-+]?(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+]?[0-9]+)?"
 _PLAIN_DIGITS = "regexp_replace(#0, '[_\\\\s]', '')"
-_DATE = r"([0-9][0-9][0-9]{0,2})([-/ \\])([0-9][0-9]?)\2([0-9][0-9]?)"
-_TIME = r"([01]?[0-9]|2[0-3]):([0-5]?[0-9])(?::([0-5]?[0-9])(?:\.([0-9]+))?(Z|[-+][0-9:]+)?)?"
+_DATE = r"((?!0+\D)[0-9]{2,4})([-/ \\])([0-9][0-9]?)\2([0-9][0-9]?)"
+_OFFSET = r"Z|[-+](?:0[0-9]|1[0-7])(?::?[0-5][0-9])?"
+_TIME = rf"([01]?[0-9]|2[0-3]):([0-5]?[0-9])(?::([0-5]?[0-9])(?:\.([0-9]+))?)?({_OFFSET})?"
 # What DuckDB may read as a time, beyond the forms above: eras, zone names, 24:00, infinity.
-_RARE_TIME = r"(?is)-?(?:[0-9]+([-/ \\])[0-9]+\1[0-9]+.*|inf|infinity|epoch)"
+_RARE_TIME = r"(?is)-?(?:[0-9]+([-/ \\])[0-9]+\1[0-9][0-9]?(?![0-9]).*|inf|infinity|epoch)"
 
 
 def matches(pattern: str) -> str:
@@ -57,14 +58,16 @@ def _integer() -> str:
 
 
 def _time(kind: str) -> str:
-    pattern = rf"{_DATE}(?:[ T]{_TIME})?"
-    date = "lpad(_part[0], 4, '0') || '-' || _part[2] || '-' || _part[3]"
+    pattern = rf"{_DATE}(?:(?: +|T){_TIME})?"
+    # A space behind a date announces a time of day, so without one the text is invalid.
+    bare_date = f"WHEN {matches(_DATE + ' ')} THEN #CAST(#0 || '?' AS #T) " * (kind != "date")
+    date = "lpad(_part_[0], 4, '0') || '-' || _part_[2] || '-' || _part_[3]"
     clock = (
-        "' ' || lpad(_part[4], 2, '0') || ':' || lpad(_part[5], 2, '0') || ':' || "
-        "lpad(_part[6], 2, '0') || '.' || rpad(_part[7], 6, '0')"
+        "' ' || lpad(_part_[4], 2, '0') || ':' || lpad(_part_[5], 2, '0') || ':' || "
+        "lpad(_part_[6], 2, '0') || '.' || rpad(_part_[7], 6, '0')"
     )
     text = {"date": date, "timestamp": f"{date} || {clock}"}.get(
-        kind, f"{date} || {clock} || _part[8]"
+        kind, f"{date} || {clock} || _part_[8]"
     )
     groups = string(",".join(f"${group}" for group in range(1, 10)))
     parts = f"split(regexp_replace(#0, {string(_SPACE + pattern + _SPACE)}, {groups}), ',')"
@@ -72,6 +75,6 @@ def _time(kind: str) -> str:
         "raise_error('Spark cannot read \"' || #0 || '\" as DuckDB would. Use engine: duckdb')"
     )
     return (
-        f"WHEN {matches(pattern)} THEN {let('_part', parts, f'#CAST({text} AS #T)')} "
+        f"{bare_date}WHEN {matches(pattern)} THEN {let('_part_', parts, f'#CAST({text} AS #T)')} "
         f"WHEN {matches(_RARE_TIME)} THEN {unknown}"
     )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from seeknal_dagster.dialects.to_spark.binder import Node, function_name
+from seeknal_dagster.dialects.to_spark.casts import cast
 from seeknal_dagster.dialects.to_spark.functions.forms import Call
 from seeknal_dagster.dialects.to_spark.literals import null, read_constant
 from seeknal_dagster.dialects.to_spark.names import Names
@@ -16,10 +17,10 @@ from seeknal_dagster.dialects.to_spark.values import Value, spelling
 def unnest(node: Node, planner: Planner) -> Select:
     select = planner.steps.finish(planner.child(node))
     lists = planner.over(select).all([one["child"] for one in node["expressions"]])
-    return exploded(select, lists, planner)
+    return _exploded(select, lists)
 
 
-def exploded(select: Select, lists: Sequence[Value], planner: Planner) -> Select:
+def _exploded(select: Select, lists: Sequence[Value], *, outer: bool = False) -> Select:
     """`select` is a finished step. Several lists run side by side, to the end of the longest."""
     if any(value.kind != "list" for value in lists):
         raise Untranslatable("`unnest` of something other than a list")
@@ -29,8 +30,8 @@ def exploded(select: Select, lists: Sequence[Value], planner: Planner) -> Select
     if lists[1:]:
         zipped = ", ".join(f"coalesce({value.bare}, array())" for value in lists)
         generator = f"inline(arrays_zip({zipped}))"
-    view = f"LATERAL VIEW {generator} items AS {', '.join(item.sql for item in items)}"
-    source = f"{select.source}\n{view}"
+    aliases = ", ".join(item.sql for item in items)
+    source = f"{select.source}\nLATERAL VIEW {'OUTER ' * outer}{generator} items AS {aliases}"
     return Select(select.columns + items, source, is_exploded=True)
 
 
@@ -56,15 +57,19 @@ def table_function(node: Node, planner: Planner) -> Select:
     return replace(rows, columns=(rows.columns[-1], *passed_on))
 
 
-def generated(node: Node, select: Select, inputs: tuple[Value, ...], planner: Planner) -> Select:
+def generated(
+    node: Node, select: Select, inputs: tuple[Value, ...], planner: Planner, *, outer: bool = False
+) -> Select:
     """The rows of `select`, with each value that a table function gives for them."""
     if node.get("source_ordinality") == "WITH_ORDINALITY":
         raise Untranslatable("WITH ORDINALITY")
     name, arguments = function_name(node), inputs[: len(node["input_table_types"])]
     if name != "unnest":
-        series = Call(name, arguments, f"{spelling(node['returned_types'][0])}[]")
+        item = spelling(node["returned_types"][0])
+        bounds = (value if value.interval else cast(value, item) for value in arguments)
+        series = Call(name, tuple(bounds), f"{item}[]")
         arguments = (planner.over(select).call(series),)
-    return exploded(select, arguments, planner)
+    return _exploded(select, arguments, outer=outer)
 
 
 def _counted(name: str, numbers: list[int], planner: Planner) -> Select:

@@ -21,6 +21,7 @@ _WORDS = {
     "SEMI": "LEFT SEMI JOIN",
     "ANTI": "LEFT ANTI JOIN",
 }
+_SEVERAL_ROWS = "More than one row returned by a subquery used as an expression"
 _SAME = "COMPARE_NOT_DISTINCT_FROM"
 
 
@@ -49,6 +50,21 @@ def correlated(node: Node, planner: Planner) -> Select:
     return _joined(node, left, right, planner)
 
 
+def is_scalar_subquery(projection: Node) -> bool:
+    """DuckDB takes the `first` of its rows, and raises an error when it counted several."""
+    match projection["expressions"]:
+        case [{"case_checks": [{"then_expr": {"children": [{"value": {"value": str(message)}}]}}]}]:
+            return message.startswith(_SEVERAL_ROWS)
+    return False
+
+
+def scalar_subquery(projection: Node, planner: Planner) -> Select:
+    rows = planner.steps.plain(planner.child(projection["children"][0]))
+    value = rows.columns[0]
+    sql = f"IF(count(*) > 1, {failure(_SEVERAL_ROWS)}, first({value.sql}))"
+    return replace(rows, columns=(Value(sql, value.duckdb, value.name),), group_by="")
+
+
 def _numbers_rows(node: Node) -> bool:
     """DuckDB numbers the outer rows when a subquery refers to a list."""
     aliases = [one["alias"] for one in node["expressions"]] if "window_index" in node else []
@@ -62,15 +78,14 @@ def _row_by_row(node: Node, planner: Planner) -> Select:
         [function] = function["children"]
     inputs = function["children"] if function["type"] == "LOGICAL_GET" else []
     is_direct = inputs and inputs[0]["children"][0]["type"] == "LOGICAL_DELIM_GET"
-    if not is_direct or node["join_type"] != "INNER" or node["conditions"][1:]:
+    only_items = node.get("right_projection_map") == [0] and not node["conditions"][1:]
+    if not (is_direct and only_items and node["join_type"] in ("INNER", "LEFT")):
         raise Untranslatable("A subquery that refers to an outer list")
     left = planner.steps.finish(planner.child(numbered))
     number = Value("0", "BIGINT")
     outer = planner.over(left, Select((number,))).all(node["duplicate_eliminated_columns"])
     arguments = planner.over(Select(outer)).all(inputs[0]["expressions"])
-    rows = generated(function, left, arguments, planner)
-    if node.get("right_projection_map") != [0]:
-        raise Untranslatable("A subquery that refers to an outer list")
+    rows = generated(function, left, arguments, planner, outer=node["join_type"] == "LEFT")
     kept = picked((*left.columns, number), node.get("left_projection_map"))
     return replace(rows, columns=(*kept, rows.columns[-1]))
 
@@ -103,8 +118,7 @@ def _joined(node: Node, left: Select, right: Select, planner: Planner) -> Select
         () if kind in ("SEMI", "ANTI") else picked(right.columns, node.get("right_projection_map"))
     )
     if kind == "SINGLE":
-        several = failure("More than one row returned by a subquery used as an expression")
-        checked = f"IF({extra[0].sql} > 1, {several}, "
+        checked = f"IF({extra[0].sql} > 1, {failure(_SEVERAL_ROWS)}, "
         added = tuple(Value(f"{checked}{one.sql})", one.duckdb, one.name) for one in added)
     word = _WORDS[kind] if tests or kind != "INNER" else "CROSS JOIN"
     on = f" ON {' AND '.join(tests) or 'TRUE'}" * (word != "CROSS JOIN")

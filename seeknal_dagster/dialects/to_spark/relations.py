@@ -5,18 +5,15 @@ from dataclasses import replace
 
 from seeknal_dagster.dialects.to_spark import generators, joins
 from seeknal_dagster.dialects.to_spark.binder import Binder, Node, function_name
-from seeknal_dagster.dialects.to_spark.expressions import Expressions
 from seeknal_dagster.dialects.to_spark.functions.aggregates import aggregate
 from seeknal_dagster.dialects.to_spark.literals import null
 from seeknal_dagster.dialects.to_spark.names import quoted, view_name
 from seeknal_dagster.dialects.to_spark.planner import Planner, picked
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.to_spark.selects import Select, column, column_names, keys_sql
-from seeknal_dagster.dialects.to_spark.values import Value, spelling
+from seeknal_dagster.dialects.to_spark.values import Value, spark_type, spelling
 from seeknal_dagster.dialects.to_spark.windows import window
 from seeknal_dagster.results import Column
-
-_NO_COLUMN = 2**63
 
 
 def _get(node: Node, planner: Planner) -> Select:
@@ -28,22 +25,27 @@ def _get(node: Node, planner: Planner) -> Select:
 
 
 def scanned_columns(node: Node) -> tuple[Value, ...]:
-    # A query that needs no column is planned to read the row id.
+    # A query that needs no column is planned to read the row id, for which any column will do.
+    wanted = (entry["index"] for entry in node["column_indexes"])
+    positions = (at if at < len(node["names"]) else 0 for at in wanted)
     return tuple(
-        column(node["names"][at], spelling(node["returned_types"][at]))
-        if at < _NO_COLUMN
-        else null("BIGINT")
-        for at in (entry["index"] for entry in node["column_indexes"])
+        column(node["names"][at], spelling(node["returned_types"][at])) for at in positions
     )
 
 
 def _projection(node: Node, planner: Planner) -> Select:
+    if joins.is_scalar_subquery(node):
+        return joins.scalar_subquery(node, planner)
     select, nodes = planner.child(node), node["expressions"]
     positions = [one["index"] if one["type"] == "BOUND_REF" else None for one in nodes]
     if positions == list(range(len(select.columns))):
         return replace(select, columns=planner.over(select).all(nodes))
     below = node["children"][0]["type"]
-    may_extend = None not in positions or below in ("LOGICAL_WINDOW", _AGGREGATE)
+    may_extend = None not in positions or below in (
+        "LOGICAL_WINDOW",
+        "LOGICAL_DUMMY_SCAN",
+        _AGGREGATE,
+    )
     if select.is_finished or not (may_extend or select.is_plain):
         select = planner.steps.finish(select)
     columns = planner.over(select).all(nodes)
@@ -72,7 +74,7 @@ def _aggregate(node: Node, planner: Planner) -> Select:
         select = planner.steps.finish(replace(select, columns=select.columns + keys))
         keys = select.columns[-len(keys) :]
     over = planner.over(select)
-    totals = tuple(_total(one, over) for one in node["expressions"])
+    totals = tuple(aggregate(over.aggregate_call(one)) for one in node["expressions"])
     group_by = keys_sql(keys)
     if len(sets) > 1 or node.get("grouping_functions"):
         listed = ", ".join(f"({keys_sql([keys[at] for at in members])})" for members in sets)
@@ -82,14 +84,6 @@ def _aggregate(node: Node, planner: Planner) -> Select:
     if keys and [] in sets:
         return _with_total_of_nothing(grouped, select, node, planner)
     return grouped if keys or totals else Select(())
-
-
-def _total(node: Node, over: Expressions) -> Value:
-    call = over.aggregate_call(node)
-    # DuckDB's own check that a subquery gives one row takes the `first` of it.
-    if call.name == "first" and not call.order and not node.get("query_location_length"):
-        return Value(call.write("first(#0)#W"), call.duckdb)
-    return aggregate(call)
 
 
 def _grouping(keys: tuple[Value, ...], members: list[int]) -> Value:
@@ -132,7 +126,7 @@ def _distinct(node: Node, planner: Planner) -> Select:
     over = planner.over(select)
     order = over.sort_keys((node.get("order_by") or {}).get("orders"))
     if not order:
-        raise Untranslatable("DISTINCT ON without ORDER BY, which depends on the order of rows,")
+        raise Untranslatable("DISTINCT ON without ORDER BY, or DISTINCT sorted by another column,")
     by = ", ".join(f"{key.value.bare} {key.direction}" for key in order)
     keys = keys_sql(over.all(node["distinct_targets"]))
     place = Value(f"row_number() OVER (PARTITION BY {keys} ORDER BY {by})", "INTEGER", "place")
@@ -227,6 +221,8 @@ _OPERATORS: dict[str, Callable[[Node, Planner], Select]] = {
 def translate_plan(plan: Node, columns: Sequence[Column], binder: Binder, views: list[str]) -> str:
     planner = Planner(binder, _OPERATORS, views)
     select = planner(plan)
+    for _, duckdb in columns:
+        spark_type(duckdb)  # Refuses a result that Spark has no type for.
     if len(select.columns) != len(columns):
         select = planner.steps.finish(select)
     # Spark cannot store a NULL that has no type.

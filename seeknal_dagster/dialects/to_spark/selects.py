@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from textwrap import indent
 
 from seeknal_dagster.dialects.to_spark.names import Names, quoted
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.to_spark.values import Value
+from seeknal_dagster.sqltext import scan
 
 
 @dataclass(frozen=True)
@@ -67,11 +67,11 @@ class Steps:
     """The WITH clause of the translation."""
 
     def __init__(self, views: Sequence[str]) -> None:
-        self.names = Names(*views)
+        self._tables, self._aliases = Names(*views), Names()
         self._queries: dict[str, str] = {}
 
     def add(self, query: str, names: Sequence[str], like: Sequence[Value], label: str) -> Select:
-        table = quoted(self.names.new(label))
+        table = quoted(self._tables.new(label))
         self._queries[table] = query
         return Select(tuple(map(column, names, (value.duckdb for value in like))), table, table)
 
@@ -92,13 +92,24 @@ class Steps:
         """The same rows under a new name, with qualified columns, to stand beside others."""
         select = self.table(select)
         stem = str(select.table).strip("`").rpartition("__")[2]
-        alias = quoted(self.names.new(stem if stem.isidentifier() else "t"))
+        alias = quoted(self._aliases.new(stem if stem.isidentifier() else "t"))
         columns = (replace(value, text=f"{alias}.{value.text}") for value in select.columns)
-        return Select(tuple(columns), f"{select.table} AS {alias}")
+        return Select(
+            tuple(columns), alias if alias == select.table else f"{select.table} AS {alias}"
+        )
 
     def before(self, query: str) -> str:
-        steps = (f"{name} AS (\n{indent(sql, '  ')}\n)" for name, sql in self._queries.items())
+        steps = (f"{name} AS (\n{_indented(sql)}\n)" for name, sql in self._queries.items())
         return f"WITH {', '.join(steps)}\n{query}" if self._queries else query
+
+
+def _indented(sql: str) -> str:
+    """A line break inside a quoted name stays as it is."""
+    pieces = (
+        token.text.replace("\n", "\n  ") if token.kind == "space" else token.text
+        for token in scan(sql, "spark")
+    )
+    return "  " + "".join(pieces)
 
 
 def column(name: str, duckdb: str) -> Value:

@@ -44,11 +44,11 @@ def translate(
 def translate_scalar(sql: str, columns: Sequence[Column], *, timezone: str = "UTC") -> str:
     """A scalar, aggregate or window expression over `columns`, which have DuckDB's types."""
     words = {token.name for token in code_tokens(sql)}
-    used = [column for column in columns if column.name.lower() in words]
-    with binding({"input": used or [Column("unused", "INTEGER")]}, timezone) as binder:
-        # Grouped by every column, an expression may use each both inside aggregates and outside.
-        keys = ", ".join(quote_identifier(column.name) for column in used) or "()"
-        values = _inlined(binder.plan(f"SELECT (\n{sql}\n) FROM input GROUP BY {keys}"), binder)
+    # Grouped by its columns, an expression may use each both inside aggregates and outside.
+    keys = ", ".join(quote_identifier(name) for name, _ in columns if name.lower() in words)
+    query = f"SELECT (\n{sql}\n) FROM input" + (f" GROUP BY {keys}" if keys else "")
+    with binding({"input": columns or [Column("unused", "INTEGER")]}, timezone) as binder:
+        values = _inlined(binder.plan(query), binder)
         if len(values) != 1:
             raise Untranslatable("An expression that gives several columns")
         return values[0].sql

@@ -10,9 +10,10 @@ from seeknal_dagster.dialects.datatypes import DataType, parse_type
 from seeknal_dagster.dialects.to_spark.binder import Node
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.types import spark_literal
+from seeknal_dagster.errors import BuildError
 from seeknal_dagster.sqltext import code_tokens, quote_identifier
 
-_LONGEST_REPEATED = 200
+_MOST_REPEATED_TEXT = 600
 _PLACEHOLDER = re.compile(r"#(\d+)")
 # A type that is missing here can be selected, but no function takes or gives it.
 _KINDS = {
@@ -33,7 +34,10 @@ _KINDS = {
     "MAP": "map",
     '"NULL"': "null",
 }
-_NOT_ON_SPARK = {"INTERVAL", "TIME", "TIME WITH TIME ZONE", "BIT", "BIGNUM", "UNION", "VARIANT"}
+_NOT_ON_SPARK = {
+    *("INTERVAL", "TIME", "TIME_NS", "TIME WITH TIME ZONE", "TIMESTAMP_NS"),
+    *("BIT", "BIGNUM", "UNION", "VARIANT"),
+}
 
 
 class Interval(NamedTuple):
@@ -90,7 +94,10 @@ def kind_of(duckdb: str) -> str:
 def spark_type(duckdb: str) -> DataType:
     if duckdb in _NOT_ON_SPARK:
         raise Untranslatable(f"A value of type {duckdb}")
-    return parse_type(duckdb, "duckdb")
+    try:
+        return parse_type(duckdb, "duckdb")
+    except BuildError:
+        raise Untranslatable(f"A value of type {duckdb}") from None
 
 
 def spelling(type_: Node) -> str:
@@ -106,14 +113,12 @@ def spelling(type_: Node) -> str:
         case "MAP":
             pair = details["child_type"]["type_info"]["child_types"]
             return f"MAP({', '.join(_inner(child['second']) for child in pair)})"
-        case "STRUCT" if all(child["first"] for child in details["child_types"]):
+        case "STRUCT" | "TUPLE":
             fields = (
-                f"{quote_identifier(child['first'])} {_inner(child['second'])}"
-                for child in details["child_types"]
+                f"{quote_identifier(child['first'] or f'element{at}')} {_inner(child['second'])}"
+                for at, child in enumerate(details["child_types"], 1)
             )
             return f"STRUCT({', '.join(fields)})"
-        case "STRUCT" | "TUPLE":
-            raise Untranslatable("A row without field names")
         case "NULL":
             return '"NULL"'
         case name:
@@ -143,9 +148,11 @@ def fill(template: str, *operands: Value | str) -> str:
     uses = [int(position) for position in _PLACEHOLDER.findall(template)]
     texts = {at: _sql(operands[at]) for at in uses}
     shared = {
-        at: sql for at, sql in texts.items() if uses.count(at) > 1 and len(sql) > _LONGEST_REPEATED
+        at: sql
+        for at, sql in texts.items()
+        if (uses.count(at) - 1) * len(sql) > _MOST_REPEATED_TEXT
     }
-    texts |= {at: f"_operand{at}" for at in shared}
+    texts |= {at: f"_operand{at}_" for at in shared}
     body = _PLACEHOLDER.sub(lambda match: texts[int(match[1])], template)
     for at, sql in shared.items():
         body = let(texts[at], sql, body)

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from seeknal_dagster.dialects.to_spark.casts import as_decimal
 from seeknal_dagster.dialects.to_spark.functions.forms import Call, Forms, is_ordered
+from seeknal_dagster.dialects.to_spark.functions.times import MICROS
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
-from seeknal_dagster.dialects.to_spark.values import Value, failure
+from seeknal_dagster.dialects.to_spark.values import Value
 
 
 class SortKey(NamedTuple):
@@ -67,15 +68,12 @@ def _total(call: Aggregate) -> str:
 
 
 def _mean(call: Aggregate) -> str:
-    """One division of two whole numbers, as in DuckDB, so that a later round() agrees."""
-    type_ = as_decimal(call.arguments[0].type)
-    unit = 10**type_.scale if type_.scale <= 6 else 1
-    total = _total(call) + (f" * {unit}" if unit > 1 else "")
-    return call.write(f"try_divide(CAST({total} AS double), count(#D#0)#W * {unit}D)")
-
-
-def _spread(function: str) -> str:
-    return f"nanvl({function}(#D#0)#W, double({failure(function + ' is out of range')}))"
+    """Divided as DuckDB divides, to the last bit, so that a later round() agrees."""
+    scale = as_decimal(call.arguments[0].type).scale
+    if not 0 < scale <= 6:
+        return call.write(f"try_divide(CAST({_total(call)} AS double), count(#D#0)#W)")
+    units = f"CAST({_total(call)} * {10**scale} AS double)"
+    return call.write(f"try_divide({units}, count(#D#0)#W * 1E{scale})")
 
 
 def _quantile(call: Aggregate) -> str:
@@ -96,6 +94,10 @@ def _quantile(call: Aggregate) -> str:
     return call.write(f"CAST({units} * 1E-{type_.scale}BD AS #T)")
 
 
+def _middle_time(call: Aggregate) -> str:
+    return call.write(f"CAST(timestamp_micros(CAST(round(median({MICROS})#W) AS bigint)) AS #T)")
+
+
 def _in_order(call: Aggregate, template: str) -> str:
     """`template` takes the values as a sorted array, #L."""
     if not call.order:
@@ -103,14 +105,14 @@ def _in_order(call: Aggregate, template: str) -> str:
     keys = "".join(f"'k{at}', {key.value.bare}, " for at, key in enumerate(call.order))
     row = Value(f"named_struct({keys}'value', {call.arguments[0].bare})", call.duckdb)
     rules = " ".join(_comparison(f"k{at}", key) for at, key in enumerate(call.order))
-    rows = f"array_sort(collect_list(#0)#W, (_a, _b) -> CASE {rules} ELSE 0 END)"
+    rows = f"array_sort(collect_list(#0)#W, (_a_, _b_) -> CASE {rules} ELSE 0 END)"
     values = f"array_distinct({rows}.value)" if call.distinct else f"{rows}.value"
     collecting = replace(call, arguments=(row, *call.arguments[1:]), distinct=False)
     return collecting.write(template.replace("#L", values))
 
 
 def _comparison(field: str, key: SortKey) -> str:
-    first, second = f"_a.{field}", f"_b.{field}"
+    first, second = f"_a_.{field}", f"_b_.{field}"
     null = -1 if key.nulls_first else 1
     return (
         f"WHEN NOT {first} <=> {second} THEN CASE WHEN {first} IS NULL THEN {null} "
@@ -144,10 +146,10 @@ _FORMS: dict[str, _Form] = {
     "bool_and(bool)": "bool_and(#D#0)#W",
     "bool_or(bool)": "bool_or(#D#0)#W",
     **{f"{name}(int)": f"{name}(#D#0)#W" for name in ("bit_and", "bit_or", "bit_xor")},
-    "stddev stddev_samp(double)": _spread("stddev_samp"),
-    "stddev_pop(double)": _spread("stddev_pop"),
-    "variance var_samp(double)": _spread("var_samp"),
-    "var_pop(double)": _spread("var_pop"),
+    "stddev stddev_samp(double)": "stddev_samp(#D#0)#W",
+    "stddev_pop(double)": "IF(count(#D#0)#W = 1, 0D, stddev_pop(#D#0)#W)",
+    "variance var_samp(double)": "var_samp(#D#0)#W",
+    "var_pop(double)": "IF(count(#D#0)#W = 1, 0D, var_pop(#D#0)#W)",
     "covar_pop(double, double)": "covar_pop(#0, #1)#W",
     "covar_samp(double, double)": "covar_samp(#0, #1)#W",
     "corr(double, double)": (
@@ -155,6 +157,7 @@ _FORMS: dict[str, _Form] = {
         "sqrt(regr_sxx(#0, #1)#W) * sqrt(regr_syy(#0, #1)#W)), double('nan')))"
     ),
     "median(number|text)": _quantile,
+    "median(date|timestamp|instant)": _middle_time,
     "quantile_cont approx_quantile(number, number)": _quantile,
     "quantile quantile_disc(ordered, number)": _quantile,
     "approx_count_distinct(ordered)": "approx_count_distinct(#0)#W",

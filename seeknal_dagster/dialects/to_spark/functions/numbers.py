@@ -6,6 +6,7 @@ from seeknal_dagster.dialects.to_spark.functions.forms import Call, Form
 from seeknal_dagster.dialects.to_spark.values import Value, fill
 
 _SCALE_THAT_SPARK_KEEPS = 6
+_MOST_DIGITS = 10
 
 
 def _decimal_arithmetic(call: Call) -> str:
@@ -28,16 +29,20 @@ def _divide(call: Call) -> str:
 
 
 def _round_real(call: Call) -> str:
-    """DuckDB rounds the scaled binary value, and Spark the number's shortest text."""
+    """DuckDB rounds the binary value and keeps the sign of a zero. Spark rounds its text."""
     digits = call.constant(1, 0)
-    if digits == 0:
-        return call.fill("round(#0)")
-    if abs(digits) > 22:
+    if abs(digits) > _MOST_DIGITS:
         raise call.refusal(f"to {digits} digits")
+    unit = f"1E{abs(digits)}"
+    sql = "(signum(#0) * round(abs(#0)))"
     if digits < 0:
-        scaled = f"round(#0 / 1E{-digits}) * 1E{-digits}"
-        return call.fill(f"CAST(IF(isnan(#0) OR abs(#0) = double('inf'), 0, {scaled}) AS #T)")
-    sql = f"IF(abs(#0) < 1E{308 - digits}, round(#0 * 1E{digits}) / 1E{digits}, #0)"
+        sql = f"(signum(#0) * round(abs(#0) / {unit}) * {unit})"
+    elif digits > 0:
+        # Scaling can round a number up to a half. Done in two exact parts, it shows that error.
+        error = f"(float(#0) * {unit} - #0 * {unit}) + (#0 - float(#0)) * {unit}"
+        excess = f"IF(abs(#0) * {unit} % 1 = 0.5D AND #0 * ({error}) < 0, 0.5D, 0)"
+        rounded = f"signum(#0) * round(abs(#0) * {unit} - {excess}) / {unit}"
+        sql = f"IF(abs(#0) < 1E{308 - digits}, {rounded}, #0)"
     return call.fill(sql if call.type.name == "double" else f"CAST({sql} AS #T)")
 
 
@@ -75,8 +80,9 @@ FORMS: dict[str, Form] = {
     "//(int, int)": "CAST(#0 DIV #1 AS #T)",
     "//(huge, huge)": "CAST((#0 - #0 % #1) / #1 AS #T)",
     "//(real, real)": "CAST(#0 / #1 AS #T)",
-    "%(exact, exact)": "(#0 % #1)",
-    "%(real, real)": "IF(#1 = 0, #0 * CAST('nan' AS #T), #0 % #1)",
+    "% mod(int, int)": "(#0 % #1)",
+    "% mod(exact, exact)": "CAST(#0 % #1 AS #T)",
+    "% mod(real, real)": "IF(#1 = 0, #0 * CAST('nan' AS #T), #0 % #1)",
     "&(int, int)": "(#0 & #1)",
     "|(int, int)": "(#0 | #1)",
     "xor(int, int)": "(#0 ^ #1)",
@@ -91,8 +97,8 @@ FORMS: dict[str, Form] = {
     "trunc(int|huge)": "#0",
     # Spark's floor of a real number is a BIGINT, and every larger one is whole already.
     "floor(real)": "IF(abs(#0) < 1E18, CAST(floor(#0) AS #T), #0)",
-    "ceil ceiling(real)": "IF(abs(#0) < 1E18, CAST(ceil(#0) AS #T), #0)",
-    "trunc(real)": "IF(abs(#0) < 1E18, CAST(CAST(#0 AS bigint) AS #T), #0)",
+    "ceil ceiling(real)": "IF(abs(#0) < 1E18, CAST(signum(#0) * abs(ceil(#0)) AS #T), #0)",
+    "trunc(real)": "IF(abs(#0) < 1E18, CAST(signum(#0) * floor(abs(#0)) AS #T), #0)",
     **{f"{name}(double)": f"{name}(#0)" for name in _SAME.split()},
     "atan2(double, double)": "atan2(#0, #1)",
     "pow power ** ^(double, double)": (
@@ -100,6 +106,10 @@ FORMS: dict[str, Form] = {
     ),
     "ln(double)": _logarithm("ln"),
     "log log10(double)": _logarithm("log10"),
+    "log(double, double)": (
+        f"IF(#0 = 1, ({_logarithm('ln', '#1')}) * double('inf'), "
+        f"({_logarithm('log10', '#1')}) / ({_logarithm('log10')}))"
+    ),
     "log2(double)": _logarithm("log2"),
     "pi()": "pi()",
     "isnan(real)": "(#0 = double('nan'))",

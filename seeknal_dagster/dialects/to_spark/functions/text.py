@@ -12,12 +12,11 @@ _WITH_IOTA = "".join(
     if len(letter.upper()) > 1 and len(letter.title()) == 1
 )
 _UPPER = (
-    "IF(length(upper(#0)) = length(#0), upper(#0), array_join(transform(split(#0, ''), _letter -> "
-    "IF(length(upper(_letter)) = 1, upper(_letter), "
-    f"translate(_letter, 'ß{_WITH_IOTA}', 'ẞ{''.join(map(str.title, _WITH_IOTA))}'))), ''))"
+    "IF(length(upper(#0)) = length(#0), upper(#0), array_join(transform(split(#0, ''), _letter_ -> "
+    "IF(length(upper(_letter_)) = 1, upper(_letter_), "
+    f"translate(_letter_, 'ß{_WITH_IOTA}', 'ẞ{''.join(map(str.title, _WITH_IOTA))}'))), ''))"
 )
 _QUOTED_SEPARATOR = r"regexp_replace(#1, r'(\p{Punct})', r'\\$1')"
-_PARTS = f"split(#0, {_QUOTED_SEPARATOR})"
 
 
 def _like(call: Call) -> str:
@@ -49,7 +48,7 @@ def _substring(call: Call) -> str:
     if all(0 < (number or 0) < 2**30 for number in (start, *length)):
         return call.fill(f"substr(#0, {', '.join(map(str, (start, *length)))})")
     if not length:
-        return call.fill("substr(#0, #1)")
+        return call.fill("substr(#0, IF(#1 < -length(#0), 1, #1))")
     # Position 0 is before the text, and a negative length reaches back from the start.
     origin = "IF(#1 < 0, length(#0) + #1 + 1, #1)"
     first = f"greatest({origin} + least(#2, 0), 1)"
@@ -68,18 +67,12 @@ def _pad(call: Call) -> str:
     return call.fill(f"IF(#2 = '' AND #1 > length(#0), {empty}, {call.name}(#*))")
 
 
-def _split_part(call: Call) -> str:
-    if call.arguments[1].constant and call.arguments[2].constant:
-        return call.fill("split_part(#*)")
-    part = f"coalesce(try_element_at({_PARTS}, CAST(nullif(#2, 0) AS int)), '')"
-    return call.fill(f"IF(#0 IS NULL OR #1 IS NULL OR #2 IS NULL, NULL, {part})")
-
-
 def _split(call: Call) -> str:
     if separator := call.arguments[1].constant:
         pattern = "".join("\\" * (mark in "\\^$.|?*+()[]{}") + mark for mark in separator)
         return call.fill("split(#0, #2)", string(pattern))
-    return call.fill(f"IF(#1 IS NULL AND #0 IS NOT NULL, array(#0), {_PARTS})")
+    unsplit = "WHEN #1 IS NULL AND #0 IS NOT NULL THEN array(#0) WHEN #0 || #1 = '' THEN array()"
+    return call.fill(f"CASE {unsplit} ELSE split(#0, {_QUOTED_SEPARATOR}) END")
 
 
 def sliced(size: str, taken: str) -> str:
@@ -117,7 +110,6 @@ FORMS: dict[str, Form] = {
     "starts_with prefix ^@(text, text)": "startswith(#0, #1)",
     "ends_with suffix(text, text)": "endswith(#0, #1)",
     "instr strpos position(text, text)": "CAST(instr(#0, #1) AS #T)",
-    "split_part(text, text, int)": _split_part,
     "string_split str_split string_to_array split(text, text)": _split,
     "~~ !~~ ~~* !~~*(text, text)": _like,
     "like_escape not_like_escape ilike_escape not_ilike_escape(text, text, text)": _like,

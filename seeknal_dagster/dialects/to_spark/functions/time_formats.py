@@ -9,7 +9,7 @@ from seeknal_dagster.dialects.to_spark.functions.times import PARTS
 from seeknal_dagster.dialects.to_spark.values import let, string
 
 _PIECE = re.compile(r"%-?.?| +|.", re.DOTALL)
-_SHORTHANDS = {"%T": "%H:%M:%S", "%X": "%H:%M:%S", "%F": "%Y-%m-%d", "%x": "%Y-%m-%d"}
+_SHORTHANDS = {"%T": "%H:%M:%S", "%X": "%H:%M:%S", "%x": "%Y-%m-%d"}
 _JAVA_LETTERS = {
     **{"%Y": "yyyy", "%y": "yy", "%m": "MM", "%-m": "M", "%d": "dd", "%-d": "d", "%j": "DDD"},
     **{"%H": "HH", "%-H": "H", "%I": "hh", "%-I": "h", "%M": "mm", "%S": "ss", "%p": "a"},
@@ -94,7 +94,7 @@ def _read(call: Call) -> str:
         fields[whole] = f"{fields.get(whole, 0)} + {fields.get(extra, 0)}"
     made = f"try_make_timestamp_ntz({', '.join((_UNSET | fields)[field] for field in _UNSET)})"
     otherwise = invalid("a time of that format", call.name == "try_strptime")
-    template = let("_time", f"IF(#0 RLIKE #2, {made}, NULL)", f"coalesce(_time, {otherwise})")
+    template = let("_time_", f"IF(#0 RLIKE #2, {made}, NULL)", f"coalesce(_time_, {otherwise})")
     return call.fill(template, string(rf"\A\s*+{pattern}\s*\z"))
 
 

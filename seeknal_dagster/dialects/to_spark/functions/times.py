@@ -1,5 +1,6 @@
 """Dates, timestamps and intervals, in UTC."""
 
+import re
 from dataclasses import replace
 
 from seeknal_dagster.dialects.to_spark.functions.forms import Call, Form
@@ -66,8 +67,19 @@ def _difference(call: Call) -> str:
 
 
 def _whole_units(call: Call) -> str:
-    size = _FIXED_UNITS[_unit(call, list(_FIXED_UNITS))]
-    return f"({_elapsed(*call.arguments[1:])} DIV {size})"
+    unit = _unit(call, [*_FIXED_UNITS, *_MONTHS])
+    start, end = call.arguments[1:]
+    if unit in _FIXED_UNITS:
+        return f"({_elapsed(start, end)} DIV {_FIXED_UNITS[unit]})"
+    if start.kind != "date":
+        raise call.refusal("in months, on anything but dates,")
+    # A month is also complete on the last day of one that is too short.
+    months = (
+        "((year({1}) - year({0})) * 12 + month({1}) - month({0})"
+        " - CAST(day({0}) > day({1}) AND {1} < last_day({1}) AS int))"
+    )
+    forwards, backwards = months.format("#1", "#2"), months.format("#2", "#1")
+    return call.fill(f"(IF(#1 <= #2, {forwards}, -{backwards}) DIV {_MONTHS[unit]})")
 
 
 def _elapsed(start: Value, end: Value) -> str:
@@ -131,6 +143,31 @@ def _between(call: Call) -> Value:
     return _interval(Interval("0", f"({elapsed} DIV {DAY})", f"({elapsed} % {DAY})"))
 
 
+def _bucket(call: Call) -> str:
+    """Buckets are counted from Monday 2000-01-03."""
+    months, days, micros = parts = parts_of(call.arguments[0])
+    if not all(map(str.isdigit, parts)) or months != "0" or days == micros == "0":
+        raise call.refusal("with a width in months, or one that is not a literal,")
+    width, origin = int(days) * DAY + int(micros), 946_857_600_000_000
+    start = f"timestamp_micros({MICROS} - pmod({MICROS} - {origin}, {width}))"
+    return fill(f"CAST({start} AS {call.type})", call.arguments[1])
+
+
+def _compare_intervals(call: Call) -> str:
+    """A month counts as 30 days."""
+    lengths = (
+        f"({months} * 30L + {days}) * {DAY}L + {micros}"
+        for months, days, micros in map(parts_of, call.arguments)
+    )
+    return f"({f' {call.name} '.join(lengths)})"
+
+
+def _in_zone(call: Call) -> str:
+    if not re.fullmatch(r"UTC|[A-Z][a-z]+(/[A-Z][a-z]+(_[A-Z][a-z]+)*)+", call.constant(0)):
+        raise call.refusal(f"in the zone '{call.constant(0)}'")
+    return call.fill("CAST(from_utc_timestamp(#1, #0) AS #T)")
+
+
 def _of_interval(call: Call) -> str:
     months, days, micros = parts_of(call.arguments[0])
     if months != "0":
@@ -167,6 +204,10 @@ FORMS: dict[str, Form] = {
     "epoch_ms make_timestamp_ms(int)": "CAST(timestamp_millis(#0) AS #T)",
     "make_timestamp(int)": "CAST(timestamp_micros(#0) AS #T)",
     "to_timestamp(double)": "timestamp_micros(CAST(rint(#0 * 1E6) AS bigint))",
+    "make_timestamp(int, int, int, int, int, double)": (
+        "make_timestamp_ntz(#0, #1, #2, #3, #4, CAST(#5 AS decimal(16,6)))"
+    ),
+    "time_bucket(interval, time)": _bucket,
     "make_date(int, int, int)": "make_date(#0, #1, #2)",
     "date_trunc datetrunc(text, time)": _truncate,
     "date_diff datediff(text, time, time)": _difference,
@@ -181,6 +222,9 @@ FORMS: dict[str, Form] = {
     "-(timestamp|instant, timestamp|instant)": _between,
     "+ -(time, interval)": _shift,
     "+(interval, time)": _shift,
+    "normalized_interval(interval)": lambda call: call.arguments[0],
+    "= != < <= > >=(interval, interval)": _compare_intervals,
+    "timezone(text, instant)": _in_zone,
     "+ -(interval, interval)": _add_intervals,
     "-(interval)": lambda call: _scaled(call.arguments[0], "-1"),
     "*(interval, int)": _multiply,
