@@ -17,30 +17,11 @@ _ONLY_ON_DUCKDB = re.compile(r"HUGEINT|\bU[A-Z]*INT|JSON|TIMESTAMP_M?S|\[\d+\]")
 _DUCKDB_TYPE = "seeknal.duckdb_type"
 _NESTED = ("list", "array", "map", "struct")
 # Spark would read the others as something else, or not at all. An ENUM would sort as text.
-_READABLE = frozenset(
-    [
-        "boolean",
-        "tinyint",
-        "smallint",
-        "integer",
-        "bigint",
-        "hugeint",
-        "utinyint",
-        "usmallint",
-        "uinteger",
-        "ubigint",
-        "float",
-        "double",
-        "decimal",
-        "varchar",
-        "blob",
-        "date",
-        "timestamp",
-        "timestamp_s",
-        "timestamp_ms",
-        "timestamp with time zone",
-    ]
-)
+_READABLE = {
+    *("tinyint", "smallint", "integer", "bigint", "hugeint", "float", "double", "decimal"),
+    *("utinyint", "usmallint", "uinteger", "ubigint", "boolean", "varchar", "blob", "date"),
+    *("timestamp", "timestamp_s", "timestamp_ms", "timestamp with time zone"),
+}
 
 
 class _StandIn(str):

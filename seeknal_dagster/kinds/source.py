@@ -8,6 +8,7 @@ from pydantic import PrivateAttr, field_serializer, model_validator
 
 from seeknal_dagster.connectors.connector import Access, SourceConnector
 from seeknal_dagster.connectors.databases.source import RemoteSource
+from seeknal_dagster.connectors.files.locating import is_table_name
 from seeknal_dagster.connectors.registry import source_connector
 from seeknal_dagster.digests import digest
 from seeknal_dagster.engines.session import Dialect
@@ -57,7 +58,7 @@ class Source(TableSpec):
         return without_secrets(params)
 
     def watch(self, node: Node, project: Project) -> Watch:
-        if self.engine_in(project) == "spark" and getattr(self.connector, "catalog_name", None):
+        if self._may_be_in_catalog(project):
             return super().watch(node, project) | Watch(volatile="it may be in Spark's catalog")
         signs = self.connector.signs(project)
         seen = {"its table": signs.version, "its connection": self.connector.address(project)}
@@ -93,7 +94,7 @@ class Source(TableSpec):
         )
 
     def _read_ahead(self, context: "BuildContext") -> Reading | None:
-        if not (self.time_column or self.steps):
+        if not (self.time_column or self.steps or self.partitions):
             return None
         connector = self.connector
         if self.time_column:
@@ -105,8 +106,15 @@ class Source(TableSpec):
             return replace(reading, metrics=reading.metrics | placement_metrics(self._unpushed()))
         if not isinstance(connector, RemoteSource):
             return None
-        if unpushed := self._unpushed():
-            return Reading(connector.read(context.access), metrics=placement_metrics(unpushed))
+        metrics, column = (
+            placement_metrics(self._unpushed()),
+            self.partitions and self.partitions.column,
+        )
+        if column and context.window and self.pushdown and connector.pushdown:
+            rows = connector.read_around(context.access, column, *context.window)
+            return Reading(rows, metrics=metrics)
+        if metrics or not self.steps:
+            return Reading(connector.read(context.access), metrics=metrics)
         from seeknal_dagster.kinds.pushdown import read_with_pushdown
 
         return read_with_pushdown(connector, self.steps, context.access, context.dialect)
@@ -139,16 +147,21 @@ class Source(TableSpec):
         return [in_engine(step, reason) for step in self.steps]
 
     def query(self, context: "BuildContext") -> str:
-        if context.engine_name == "duckdb":
-            context.sql = self._fetched or self.connector.read(context.access)
-            return context.sql
-        from seeknal_dagster.kinds.spark_sources import from_catalog, hand_to_spark
+        if self._may_be_in_catalog(context.project):
+            from seeknal_dagster.kinds.spark_sources import from_catalog
 
-        if query := from_catalog(context, self.connector):
-            context.sql = query
-            return query
+            if query := from_catalog(context, str(self.table)):
+                return query
         context.sql = self._fetched or self.connector.read(context.access)
+        if context.engine_name == "duckdb":
+            return context.sql
+        from seeknal_dagster.kinds.spark_sources import hand_to_spark
+
         return hand_to_spark(context, self.connector, context.sql)
+
+    def _may_be_in_catalog(self, project: Project) -> bool:
+        is_hive = self.source == "hive" and self.engine_in(project) == "spark"
+        return is_hive and is_table_name(str(self.table))
 
     @property
     def why_not_spark(self) -> str | None:

@@ -22,14 +22,18 @@ if TYPE_CHECKING:
 _PLAIN_VALUES = {"BIGINT": r"0|-?[1-9]\d*", "DATE": r"\d{4}-\d\d-\d\d", "VARCHAR": r"[\w-]+"}
 
 
-def from_catalog(context: "BuildContext", connector: SourceConnector) -> str | None:
+def from_catalog(context: "BuildContext", table: str) -> str | None:
     """A query for a `hive` source's table, if Spark's catalog has it."""
-    if not (isinstance(connector, FileSource) and connector.catalog_name):
-        return None
     session = context.spark
-    name = ".".join(map(session.identifier, connector.catalog_name.split(".")))
+    name = ".".join(map(session.identifier, table.split(".")))
     with spark_errors(None):
-        return f"SELECT * FROM {name}" if session.spark.catalog.tableExists(name) else None
+        if not session.spark.catalog.tableExists(name):
+            return None
+    context.sql = f"SELECT * FROM {name}"
+    if context.engine_name == "spark":
+        return context.sql
+    # Its steps have fallen back to DuckDB, which cannot see the catalog.
+    return context.scan(context.spark_tables.write(context.sql, context.scratch, context.new_file))
 
 
 def hand_to_spark(context: "BuildContext", connector: SourceConnector, query: str) -> str:

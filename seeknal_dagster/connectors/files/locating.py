@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -67,8 +68,9 @@ def display_name(path: Path, root: Path) -> str:
     return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
 
 
-def is_data_file(path: Path) -> bool:
-    return _format_of(path) is not None
+def is_table_name(table: str) -> bool:
+    """Whether a `hive` source names a `db.table`, and not a path."""
+    return bool(re.fullmatch(r"\w+(\.\w+){0,2}", table)) and not _format_of(Path(table))
 
 
 def _hive_places(table: str, options: FileOptions) -> list[str]:

@@ -1,0 +1,93 @@
+"""The example project on a standalone master with two worker processes."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pyspark
+import pytest
+import yaml
+
+from tests.projects import Project
+from tests.spark.support import as_text, described, engines, run_apart
+
+pytestmark = [pytest.mark.spark, pytest.mark.slow]
+
+EXAMPLE = Path(__file__).parents[2] / "example_project"
+SPARK_CLASS = Path(pyspark.__file__).with_name("bin") / "spark-class"
+LIGHT_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@pytest.fixture
+def master(tmp_path):
+    environment = os.environ | {
+        "SPARK_HOME": str(SPARK_CLASS.parents[1]),
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "SPARK_DAEMON_JAVA_OPTS": f"{LIGHT_JVM} -Dspark.master.rest.enabled=false",
+        "PYSPARK_PYTHON": sys.executable,
+    }
+    port = free_port()
+    url = f"spark://127.0.0.1:{port}"
+
+    def start(name, program, *arguments, ready):
+        log = tmp_path / f"{name}.log"
+        command = [SPARK_CLASS, program, "--host", "127.0.0.1", "--webui-port", "0", *arguments]
+        with log.open("w") as file:
+            process = subprocess.Popen(command, env=environment, stdout=file, stderr=file)
+        stack.callback(process.wait)
+        stack.callback(process.terminate)
+        deadline = time.monotonic() + 120
+        while ready not in log.read_text():
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.2)
+
+    with ExitStack() as stack:
+        deploy = "org.apache.spark.deploy"
+        start("master", f"{deploy}.master.Master", "--port", str(port), ready="ALIVE")
+        for name in ("first", "second"):
+            options = "--cores", "1", "--memory", "1g", "--work-dir", tmp_path / name, url
+            start(name, f"{deploy}.worker.Worker", *options, ready="registered with master")
+        yield url
+
+
+def test_the_example_gives_the_tables_that_duckdb_gives(master, tmp_path):
+    ignored = shutil.ignore_patterns("warehouse", "target", ".dagster")
+    local, spread = (
+        Project(shutil.copytree(EXAMPLE, tmp_path / name, ignore=ignored))
+        for name in ("local", "spread")
+    )
+    settings = yaml.safe_load((EXAMPLE / "seeknal.yml").read_text())
+    settings["spark"] = {
+        "spark.master": master,
+        "spark.driver.host": "127.0.0.1",
+        "spark.ui.enabled": False,
+        "spark.driver.extraJavaOptions": LIGHT_JVM,
+        "spark.executor.extraJavaOptions": LIGHT_JVM,
+        "spark.scheduler.minRegisteredResourcesRatio": 1,
+        "spark.cores.max": 2,
+        "spark.sql.shuffle.partitions": 2,
+    }
+    spread.write("seeknal.yml", yaml.safe_dump(settings))
+    environment = os.environ | {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+
+    expected = local.run("--date", "2026-04-01")
+    result = run_apart(spread, "--engine", "spark", "--date", "2026-04-01", env=environment)
+    assert result.built == expected.built
+    transforms = [id for id in result.built if id.startswith("transform.")]
+    assert sum(engines(result)[id] == "spark" for id in transforms) >= 0.9 * len(transforms)
+    for id in transforms:
+        assert described(spread, id) == described(local, id), id
+        assert sorted(as_text(spread, id), key=str) == sorted(as_text(local, id), key=str), id
+    for worker in ("first", "second"):
+        [log] = (tmp_path / worker).glob("*/*/stderr")
+        assert "Finished task" in log.read_text()
