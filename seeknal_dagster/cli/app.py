@@ -6,7 +6,15 @@ from collections.abc import Sequence
 
 import typer
 
-from seeknal_dagster.cli import building, environments, inspecting, querying, setup
+from seeknal_dagster.cli import (
+    building,
+    compiling,
+    databases,
+    environments,
+    inspecting,
+    querying,
+    setup,
+)
 from seeknal_dagster.errors import BuildError, SeeknalError
 
 app = typer.Typer(
@@ -25,6 +33,9 @@ for command in (
     building.plan,
     building.run,
     building.dry_run,
+    databases.explain,
+    databases.catalog,
+    compiling.compile,
     querying.query,
     environments.history,
     building.rerun,
