@@ -98,4 +98,5 @@ def _literal(rows: Relation, column: str, value: Any) -> str:
         return f"CAST('{text}' AS DOUBLE)"
     if not _NUMBER.fullmatch(text.strip()):
         raise BuildError(f"{column} holds numbers, so it cannot be compared with '{text}'.")
-    return text
+    # Spark would widen the column instead, and find its 0.1 above 0.1.
+    return f"CAST({text} AS FLOAT)" if type.upper() == "FLOAT" else text

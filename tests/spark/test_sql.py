@@ -117,3 +117,33 @@ def test_a_python_step_runs_on_the_workers(shop):
     shop.node("transform.t", ["source.orders"], steps=[{"udf": udf}, {"select": "loud"}])
     assert engines(shop.run())["transform.t"] == "spark"
     assert shop.rows("transform.t") == [("A",), ("A",), ("B",)]
+
+
+def test_checks_give_duckdbs_verdicts_and_a_failed_audit_publishes_nothing(shop):
+    shop.transform("t", "SELECT 0.1::FLOAT AS share, DATE '2024-01-02' AS day", engine="duckdb")
+    limits = {"share": {"max_val": 0.1}, "day": {"min_val": "2024-01-03"}}
+    for column, params in limits.items():
+        check = {"type": "range", "column": column, "params": params}
+        shop.node(f"rule.{column}", ["transform.t"], rule=check)
+    audit = {"type": "custom_sql", "sql": "FROM __THIS__ WHERE year(day) // 4 = 506"}
+    shop.transform("audited", "FROM input_0", "transform.t", audits=[audit], engine="spark")
+    nodes = shop.run(code=1).nodes
+    verdicts = {id: node.get("verdict") for id, node in nodes.items() if id != "transform.t"}
+    assert verdicts == {"rule.share": "pass", "rule.day": "fail", "transform.audited": "fail"}
+    assert len(shop.data_files()) == 1
+
+
+def test_a_dry_run_stores_nothing(shop):
+    shop.source("orders", ORDERS)
+    shop.transform("t", "SELECT sum(amount) * 111 AS total FROM input_0", "source.orders")
+    assert "999" in shop.cli("dry-run", "t").out
+    assert not (shop.root / "warehouse").exists()
+
+
+def test_a_failure_shows_no_environment_value(shop, monkeypatch, capfd):
+    monkeypatch.setenv("TOKEN", "hunter2-hunter2")
+    sql = "SELECT CAST(concat('{{ env:TOKEN }}', id) AS INT) AS n FROM range(1)"
+    shop.transform("t", sql, dialect="spark")
+    result = shop.run(code=1)
+    assert "CAST_INVALID_INPUT" in result.out
+    assert "hunter2" not in result.out + result.err + "".join(capfd.readouterr())
