@@ -7,6 +7,7 @@ is a whole `seeknal-dagster run` process on a new warehouse; the two sides take 
 """
 
 import argparse
+import os
 import shutil
 import statistics
 import subprocess
@@ -33,9 +34,11 @@ ORDERS = """
 
 def seconds_to_build(project: Project) -> float:
     shutil.rmtree(project.root / "warehouse", ignore_errors=True)
+    # As after an installation, Python may keep its bytecode.
+    cache = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(project.root.parent / "pyc")}
     started = time.perf_counter()
     command = [sys.executable, "-m", "seeknal_dagster", "run", "--path", str(project.root)]
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run(command, check=True, capture_output=True, env=os.environ | cache)
     return time.perf_counter() - started
 
 

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from seeknal_dagster import build_definitions
 from tests.databases.support import (
     connect_to,
     error_of,
@@ -225,6 +226,26 @@ def test_rows_that_are_filtered_out_never_leave_the_server(project, pg):
     assert project.run().nodes["source.t"]["rows"] == 2
     read_table(project, steps=steps, params={"pushdown": False})
     assert "division by zero" in error_of(project, "source.t")
+
+
+def test_a_partition_reads_only_its_window(project, pg):
+    pg.execute(
+        "CREATE VIEW t AS SELECT n, TIMESTAMPTZ '2024-01-01 00:00Z' + n * INTERVAL '12 hours'"
+        " AS seen, 1 / (n - 9) AS poison FROM generate_series(0, 9) n"
+    )
+    partitions = {"by": "day", "column": "seen", "start": "2024-01-01"}
+    read_table(project, partitions=partitions, steps=[{"filter": "n > 0"}])
+    project.run("--start-date", "2024-01-01", "--end-date", "2024-01-03")
+    assert project.rows("SELECT n FROM source.t ORDER BY n") == [(1,), (2,), (3,)]
+
+
+def test_the_asset_shows_where_each_step_ran(project, pg):
+    pg.execute("CREATE TABLE t AS SELECT 1 AS id")
+    read_table(project, steps=[{"filter": "id > 0"}])
+    result = build_definitions(project.root).resolve_job_def("seeknal_all").execute_in_process()
+    [event] = result.get_asset_materialization_events()
+    shown = event.materialization.metadata
+    assert shown["step 1 (filter)"].value.startswith("runs in PostgreSQL; available")
 
 
 def test_later_steps_keep_their_numbers_and_limit_still_warns(project, pg):

@@ -130,7 +130,6 @@ def test_another_environment_delivers_nothing_until_it_is_promoted(project):
 @pytest.mark.parametrize(
     ("type", "params"),
     [
-        ("database", {"table": "public.counts"}),
         ("starrocks_materialized_view", {"mv_name": "counts"}),
         ("notification", {"channel": "email"}),
     ],

@@ -1,6 +1,7 @@
 """An open database other than DuckDB, and how its rows reach the engine with no value changed."""
 
 import csv
+import glob
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from uuid import uuid4
 from seeknal_dagster.connectors.connector import Access
 from seeknal_dagster.connectors.databases.flavours import Flavour
 from seeknal_dagster.errors import BuildError
-from seeknal_dagster.sqltext import quote_identifier
+from seeknal_dagster.sqltext import quote_identifier, quote_string
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -141,8 +142,6 @@ def cursor_batches(cursor: Any) -> Iterator["pa.RecordBatch"]:
 def _spool(batches: Iterator["pa.RecordBatch"], access: Access) -> str:
     from pyarrow.parquet import ParquetWriter
 
-    from seeknal_dagster.connectors.files.source import path_list
-
     paths = []
     for schema, alike in groupby(batches, lambda batch: batch.schema):
         paths.append(access.scratch / f"{uuid4().hex}.parquet")
@@ -150,7 +149,8 @@ def _spool(batches: Iterator["pa.RecordBatch"], access: Access) -> str:
         with ParquetWriter(paths[-1], schema, **options) as writer:
             for batch in alike:
                 writer.write_batch(batch)
-    return f"read_parquet({path_list(paths)}, hive_partitioning = false, union_by_name = true)"
+    listed = ", ".join(quote_string(glob.escape(str(path))) for path in paths)
+    return f"read_parquet([{listed}], hive_partitioning = false, union_by_name = true)"
 
 
 def _received(column: RemoteColumn, names: Sequence[str]) -> str:

@@ -1,7 +1,7 @@
 """PostgreSQL as a source and as a target."""
 
 from contextlib import AbstractContextManager
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, PositiveInt
 
@@ -11,7 +11,11 @@ from seeknal_dagster.connectors.databases.database import Database
 from seeknal_dagster.connectors.databases.source import UNSEEN, RemoteSource
 from seeknal_dagster.connectors.databases.target import DatabaseTarget
 from seeknal_dagster.errors import BuildError
+from seeknal_dagster.extras import import_extra
 from seeknal_dagster.project.project import Project
+
+if TYPE_CHECKING:
+    from seeknal_dagster.connectors.databases.postgresql_driver import PostgreSQL
 
 
 class PostgreSQLServer(Server):
@@ -32,6 +36,14 @@ class PostgreSQLServer(Server):
     def address(self) -> str:
         return f"{self.host}:{self.port}/{self.database}/{self.default_schema}"
 
+    def transaction(
+        self, project: Project, *, read_only: bool
+    ) -> AbstractContextManager["PostgreSQL"]:
+        import_extra("adbc_driver_postgresql", "postgresql")
+        from seeknal_dagster.connectors.databases.postgresql_driver import transaction
+
+        return transaction(self, project.settings.timezone, read_only=read_only)
+
 
 class PostgreSQLSource(RemoteSource):
     def signs(self, project: Project) -> Signs:
@@ -41,10 +53,7 @@ class PostgreSQLSource(RemoteSource):
         return self.place(PostgreSQLServer, project).address
 
     def connect(self, project: Project) -> AbstractContextManager[Database]:
-        from seeknal_dagster.connectors.databases.postgresql_driver import transaction
-
-        server = self.place(PostgreSQLServer, project)
-        return transaction(server, project.settings.timezone, read_only=True)
+        return self.place(PostgreSQLServer, project).transaction(project, read_only=True)
 
     @property
     def label(self) -> str:
@@ -66,14 +75,13 @@ class PostgreSQLTarget(DatabaseTarget):
         return self.place(PostgreSQLServer, project).address
 
     def write(self, access: Access, delivery: Delivery) -> None:
-        from seeknal_dagster.connectors.databases.postgresql_driver import transaction
-        from seeknal_dagster.connectors.databases.postgresql_writer import PostgreSQLWriter
-
         server = self.place(PostgreSQLServer, access.project)
         if not (self.connection or server.model_fields_set & {"host", "database"}):
             raise BuildError("It names no database. Give a `connection` of profiles.yml.")
         schema, name = [self.environment_prefix + server.default_schema, *self.parts][-2:]
-        with transaction(server, access.project.settings.timezone, read_only=False) as database:
+        with server.transaction(access.project, read_only=False) as database:
+            from seeknal_dagster.connectors.databases.postgresql_writer import PostgreSQLWriter
+
             writer = PostgreSQLWriter(database, schema, name, cascade=self.cascade)
             writer.stage(access.session, delivery.query)
             writer.write(self, delivery.token)

@@ -1,17 +1,17 @@
-"""One transaction on a PostgreSQL server, through ADBC."""
+"""One transaction on a PostgreSQL server, through ADBC, whose DB-API layer would import pandas."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from typing import Any
+from contextlib import contextmanager
 
 import pyarrow as pa
+from adbc_driver_manager import AdbcConnection, AdbcStatement, Error
+from adbc_driver_postgresql import connect
 
 from seeknal_dagster.connectors.databases.database import Database, RemoteColumn, Rows, name_parts
 from seeknal_dagster.connectors.databases.flavours import POSTGRESQL
 from seeknal_dagster.connectors.databases.postgresql import PostgreSQLServer
 from seeknal_dagster.connectors.databases.postgresql_types import remote_column
 from seeknal_dagster.errors import BuildError, did_you_mean
-from seeknal_dagster.extras import import_extra
 from seeknal_dagster.sqltext import quote_identifier, quote_string
 
 _TABLES = """pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -24,29 +24,35 @@ _COLUMNS = (
 class PostgreSQL(Database):
     flavour = POSTGRESQL
 
-    def __init__(self, connection: Any, default_schema: str) -> None:
+    def __init__(self, connection: AdbcConnection, default_schema: str) -> None:
         self._connection, self._default_schema = connection, default_schema
 
     def execute(self, sql: str) -> None:
-        with self._connection.cursor() as cursor:
-            cursor.executescript(sql)
+        with AdbcStatement(self._connection) as statement:
+            statement.set_sql_query(sql)
+            statement.execute_update()
 
     def append(self, temporary_table: str, batch: pa.RecordBatch) -> None:
-        with self._connection.cursor() as cursor:
-            cursor.adbc_ingest(temporary_table, batch, mode="append", temporary=True)
+        options = {"target_table": temporary_table, "temporary": "true"}
+        options["mode"] = "adbc.ingest.mode.append"
+        with AdbcStatement(self._connection) as statement:
+            statement.set_options(**{f"adbc.ingest.{key}": v for key, v in options.items()})
+            statement.bind(batch)
+            statement.execute_update()
 
     def rows(self, query: str) -> Rows:
-        columns = (column.to_pylist() for column in self._small_table(query).columns)
-        return list(zip(*columns, strict=True))
+        with self._reading(query) as reader:
+            return list(zip(*(c.to_pylist() for c in reader.read_all().columns), strict=True))
 
     def batches(self, query: str) -> Iterator[pa.RecordBatch]:
-        with self._connection.cursor() as cursor:
-            reader = cursor.execute(query).fetch_record_batch()
-            yield pa.RecordBatch.from_pylist([], reader.schema)
+        with self._reading(query) as reader:
+            nothing = [pa.nulls(0, field.type) for field in reader.schema]
+            yield pa.RecordBatch.from_arrays(nothing, schema=reader.schema)
             yield from reader
 
     def describe(self, query: str) -> list[RemoteColumn]:
-        empty = self._small_table(f"SELECT * FROM (\n{query}\n) AS given LIMIT 0")
+        with self._reading(f"SELECT * FROM (\n{query}\n) AS given LIMIT 0") as reader:
+            empty = reader.read_all()
         return [remote_column(field.name, field.metadata or {}) for field in empty.schema]
 
     def listing(self) -> Rows:
@@ -73,9 +79,15 @@ class PostgreSQL(Database):
         [(encoding,)] = self.rows("SELECT current_setting('server_encoding')")
         return None if encoding == "UTF8" else f"text in {encoding} has another order than in UTF-8"
 
-    def _small_table(self, query: str) -> pa.Table:
-        with self._connection.cursor() as cursor:
-            return cursor.execute(query).fetch_arrow_table()
+    @contextmanager
+    def _reading(self, query: str) -> Iterator[pa.RecordBatchReader]:
+        with AdbcStatement(self._connection) as statement:
+            statement.set_sql_query(query)
+            try:
+                with pa.RecordBatchReader.from_stream(statement.execute_query()[0]) as reader:
+                    yield reader
+            except (pa.ArrowException, OSError) as error:
+                raise _server_error(error) from None
 
     def _columns(self, condition: str) -> Rows:
         return self.rows(
@@ -89,7 +101,6 @@ def transaction(
     server: PostgreSQLServer, timezone: str, *, read_only: bool
 ) -> Iterator[PostgreSQL]:
     """It commits if the block ends well. Otherwise, closing the connection undoes it."""
-    dbapi = import_extra("adbc_driver_postgresql.dbapi", "postgresql")
     settings = {
         "TimeZone": timezone,
         "DateStyle": "ISO, MDY",
@@ -101,7 +112,7 @@ def transaction(
         "lock_timeout": f"{server.lock_timeout}s",
     }
     try:
-        with closing(dbapi.connect(_connection_string(server), autocommit=True)) as connection:
+        with connect(_connection_string(server)) as driver, AdbcConnection(driver) as connection:
             database = PostgreSQL(connection, server.default_schema)
             mode = "REPEATABLE READ READ ONLY" if read_only else "READ COMMITTED"
             script = [f"BEGIN ISOLATION LEVEL {mode}"]
@@ -110,8 +121,8 @@ def transaction(
             database.execute("; ".join(script))
             yield database
             database.execute("COMMIT")
-    except (dbapi.Error, pa.ArrowException) as error:
-        raise BuildError(f"PostgreSQL: {_server_message(str(error))}") from None
+    except Error as error:
+        raise _server_error(error) from None
 
 
 def _connection_string(server: PostgreSQLServer) -> str:
@@ -125,7 +136,8 @@ def _connection_string(server: PostgreSQLServer) -> str:
     return " ".join(f"{key}='{value}'" for key, value in escaped.items())
 
 
-def _server_message(message: str) -> str:
+def _server_error(error: Exception) -> BuildError:
     """Without the driver's labels, and without its copy of the query."""
-    cause = message.partition("Query was:")[0].partition("\nLINE ")[0]
-    return cause.rpartition("ERROR:  ")[2].rpartition("[libpq] ")[2].strip()
+    cause = str(error).partition("Query was:")[0].partition("\nLINE ")[0]
+    cause = cause.rpartition("ERROR:  ")[2].rpartition("[libpq] ")[2]
+    return BuildError(f"PostgreSQL: {cause.strip()}")

@@ -1,7 +1,9 @@
 """What the sources that read a database share."""
 
 from abc import abstractmethod
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from datetime import datetime, timedelta
 from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
@@ -16,6 +18,7 @@ from seeknal_dagster.sqltext import code_tokens, outer_words, quote_string
 
 UNSEEN = Signs(volatile="a database's changes cannot be seen without reading it")
 
+_DATED = ("DATE", "TIMESTAMP")
 _FILE_SUFFIXES = (".db", ".sqlite", ".sqlite3", ".duckdb", ".ddb")
 
 
@@ -112,8 +115,27 @@ class RemoteSource(DatabaseSource):
         with self.connect(access.project) as database:
             query = self.rows_query(database)
             columns = database.columns(query)
-            if since:
-                query = _from_mark(access, database, query, columns, since)
+            for column in columns:
+                is_marked = since and (column.name, column.type) == (since.column, since.type)
+                if since and is_marked and not column.sizing:
+                    least = {">=": quote_string(since.value)}
+                    query = _within(access, database, query, column, least, or_null=True)
+            return database.fetch(access, query, columns)
+
+    def read_around(self, access: Access, name: str, start: datetime, end: datetime) -> str:
+        """At least the rows whose column falls in a window of time."""
+        with self.connect(access.project) as database:
+            query = self.rows_query(database)
+            columns = database.columns(query)
+            if not self.query:  # So that every window gets the same types.
+                columns = database.sized(query, columns)
+            for column in () if any(each.sizing for each in columns) else columns:
+                if column.name.lower() == name.lower() and column.type.startswith(_DATED):
+                    # When clocks change, a time of day stands for two instants.
+                    slack = timedelta(hours=3 * column.type.endswith("ZONE"))
+                    bounds = {">=": start - slack, "<=": end + slack}
+                    constants = {op: f"TIMESTAMP '{bound}'" for op, bound in bounds.items()}
+                    query = _within(access, database, query, column, constants)
             return database.fetch(access, query, columns)
 
     def listing(self, access: Access) -> Rows:
@@ -121,15 +143,23 @@ class RemoteSource(DatabaseSource):
             return database.listing()
 
 
-def _from_mark(
-    access: Access, database: Database, query: str, columns: list[RemoteColumn], mark: Mark
+def _within(
+    access: Access,
+    database: Database,
+    query: str,
+    column: RemoteColumn,
+    bounds: Mapping[str, str],
+    *,
+    or_null: bool = False,
 ) -> str:
+    """`bounds` has a DuckDB constant for each operator. The query is kept if one cannot be used."""
     flavour = database.flavour
-    for column in columns:
-        if (column.name, column.type) == (mark.column, mark.type) and not column.sizing:
-            with suppress(UnavailableError):  # Then the engine drops the old rows.
-                value = column.plain.format(flavour.identifier(column.name))
-                least = flavour.constant(access.session, quote_string(mark.value), mark.type)
-                is_new = f"{flavour.comparable(value, mark.type)} >= {least} OR {value} IS NULL"
-                return f"SELECT * FROM (\n{query}\n) AS whole WHERE {is_new}"
-    return query
+    value = column.plain.format(flavour.identifier(column.name))
+    try:
+        compared = flavour.comparable(value, column.type)
+        limits = {op: flavour.constant(access.session, b, column.type) for op, b in bounds.items()}
+    except UnavailableError:
+        return query
+    condition = " AND ".join(f"{compared} {operator} {limit}" for operator, limit in limits.items())
+    condition += f" OR {value} IS NULL" * or_null
+    return f"SELECT * FROM (\n{query}\n) AS whole WHERE {condition}"
