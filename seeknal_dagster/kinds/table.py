@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import model_validator
 
+from seeknal_dagster.components.history.scd import Scd
 from seeknal_dagster.components.steps import StepContext, StepList, StepsResult, apply_steps
 from seeknal_dagster.errors import Fault
 from seeknal_dagster.kinds.audits import Audit, audit_names, run_audits
@@ -41,6 +42,18 @@ class TableSpec(NodeSpec):
     def why_not_spark(self) -> str | None:
         return None
 
+    @property
+    def _scd(self) -> Scd | None:
+        return next((step for step in self.steps if isinstance(step, Scd)), None)
+
+    @property
+    def keeps_history(self) -> bool:
+        return self._scd is not None
+
+    @property
+    def hides_input(self) -> bool:
+        return any(step.hides_input for step in self.steps)
+
     def attributes(self) -> dict[str, Any]:
         """What readers need besides rows."""
         return {}
@@ -54,15 +67,24 @@ class TableSpec(NodeSpec):
         if any(check.verdict == "fail" for check in result.checks):
             return Output(checks=tuple(result.checks))
         node_id = context.node.id
-        tables = {node_id: context.store(result.query)}
+        output = self._store(context, result.query)
+        tables = dict(output.tables)
         for suffix, query in result.side_tables.items():
             tables[f"{node_id}_{suffix}"] = context.store(query)
         return Output(
             tables=tables,
             attributes=self.attributes(),
             checks=(*result.checks, *run_audits(self.audits, context, tables[node_id])),
-            metrics=result.metrics,
+            metrics=result.metrics | output.metrics,
+            memory=output.memory,
         )
+
+    def _store(self, context: "BuildContext", query: str) -> Output:
+        if self._scd is None:
+            return Output(tables={context.node.id: context.store(query)})
+        from seeknal_dagster.components.history.loading import DimensionLoad
+
+        return DimensionLoad(self._scd, context, query).run()
 
     def _apply_steps(self, context: "BuildContext", query: str) -> StepsResult:
         if not self.steps:
@@ -109,6 +131,12 @@ class TableSpec(NodeSpec):
         # A manifest repeats `materialization` in `materializations`.
         entries = self.materializations or self.materialization
         return [target for entry in entries if (target := entry.target(environment))]
+
+    @model_validator(mode="after")
+    def _scd_comes_last(self) -> Self:
+        if any(isinstance(step, Scd) for step in self.steps[:-1]):
+            raise ValueError("`scd` must be the last step. Move later steps to another node.")
+        return self
 
     @model_validator(mode="after")
     def _one_list_of_targets(self) -> Self:

@@ -53,6 +53,9 @@ BUILT_IN: dict[str, dict[str, str]] = {
         "profile": ".measures",
         "mask": ".mask",
     },
+    "History": {
+        "scd": "..history.scd",
+    },
     "Catalogue": {
         "clean_nulls": ".missing",
         "normalize_timestamps": ".timestamps",

@@ -1,0 +1,1 @@
+"""Tables that keep rows from one load to the next."""
