@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import model_validator
 
 from seeknal_dagster.components.history.scd import Scd
+from seeknal_dagster.components.history.writing import Write, append
 from seeknal_dagster.components.steps import StepContext, StepList, StepsResult, apply_steps
-from seeknal_dagster.errors import Fault
+from seeknal_dagster.errors import BuildError, Fault
 from seeknal_dagster.kinds.audits import Audit, audit_names, run_audits
 from seeknal_dagster.kinds.materializations import Materialization
 from seeknal_dagster.kinds.spec import NodeSpec, Output, Target, Watch
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 
 class TableSpec(NodeSpec):
     steps: StepList = ()
+    write: Write | None = None
+    """How a build combines with the stored rows."""
     audits: Many[Audit] = ()
     """Checks of the new rows, made before they are published."""
     materialization: Many[Materialization] = ()
@@ -44,11 +47,16 @@ class TableSpec(NodeSpec):
 
     @property
     def _scd(self) -> Scd | None:
-        return next((step for step in self.steps if isinstance(step, Scd)), None)
+        upsert = self.write.as_scd if self.write else None
+        return next((step for step in self.steps if isinstance(step, Scd)), upsert)
+
+    @property
+    def _mode(self) -> str:
+        return self.write.mode if self.write else "overwrite"
 
     @property
     def keeps_history(self) -> bool:
-        return self._scd is not None
+        return self._scd is not None or self._mode == "append"
 
     @property
     def hides_input(self) -> bool:
@@ -80,11 +88,17 @@ class TableSpec(NodeSpec):
         )
 
     def _store(self, context: "BuildContext", query: str) -> Output:
+        reset = f"To start again, run with `--reset {context.node.id}`."
+        kept = context.previous.memory.keys() & {"scd", "append"} if context.previous else set()
+        if kept - {"scd" if self._scd else self._mode}:
+            raise BuildError(f"{context.node.id} now keeps its history in another way. {reset}")
+        if self._mode == "append":
+            return append(context, query, reset)
         if self._scd is None:
             return Output(tables={context.node.id: context.store(query)})
         from seeknal_dagster.components.history.loading import DimensionLoad
 
-        return DimensionLoad(self._scd, context, query).run()
+        return DimensionLoad(self._scd, context, query, reset).run()
 
     def _apply_steps(self, context: "BuildContext", query: str) -> StepsResult:
         if not self.steps:
@@ -136,6 +150,8 @@ class TableSpec(NodeSpec):
     def _scd_comes_last(self) -> Self:
         if any(isinstance(step, Scd) for step in self.steps[:-1]):
             raise ValueError("`scd` must be the last step. Move later steps to another node.")
+        if self._mode != "overwrite" and any(isinstance(step, Scd) for step in self.steps):
+            raise ValueError("`scd` decides how rows are stored. Remove `write`.")
         return self
 
     @model_validator(mode="after")

@@ -21,16 +21,18 @@ if TYPE_CHECKING:
 class DimensionLoad:
     """In its SQL, `o` is a stored current row and `n` is a row of the load."""
 
-    def __init__(self, scd: Scd, context: "BuildContext", query: str) -> None:
+    def __init__(self, scd: Scd, context: "BuildContext", query: str, reset: str) -> None:
         self.scd, self.context, self.session = scd, context, context.as_duckdb
         self.quote = self.session.identifier
-        self.reset = f"To start again, run with `--reset {context.node.id}`."
+        self.reset = reset
         previous = context.previous
         self.memory = previous.memory.get("scd", {}) if previous else {}
         self.stored = previous.tables if previous and self.memory else {}
         self.shape = scd.model_dump(mode="json", exclude={"track", "deletes", "allow_empty"})
         if self.memory and self.memory["shape"] != self.shape:
-            raise BuildError(f"The `type`, `keys` or names of `scd` have changed. {self.reset}")
+            raise BuildError(
+                f"The `type`, `keys` or column names of the history have changed. {self.reset}"
+            )
         day = context.run.given_day
         at = datetime.combine(day, time(), UTC) if day else context.run.now.astimezone(UTC)
         self.at = at.replace(tzinfo=None).isoformat(" ", "microseconds")
@@ -45,6 +47,8 @@ class DimensionLoad:
         keys, track = ({name.lower() for name in names} for names in (scd.keys, scd.track))
         self.values = [c.name for c in self.columns if c.name.lower() in loaded - keys]
         self.keys = [c.name for c in self.columns if c.name.lower() in keys]
+        if missing := keys - loaded:
+            raise BuildError(f"The load lacks the key column {', '.join(sorted(missing))}.")
         self.tracked = [name for name in self.values if not track or name.lower() in track]
         self.with_previous = list(dict.fromkeys([*self.memory.get("tracked", ()), *self.tracked]))
 
@@ -97,7 +101,7 @@ class DimensionLoad:
 
     def _check(self) -> None:
         scd = self.scd
-        if self.at < self.memory.get("at", ""):
+        if scd.type in (2, 4) and self.at < self.memory.get("at", ""):
             raise BuildError(
                 f"This load is dated {self.at}, before the newest version, {self.memory['at']}. "
                 f"Give a later `--date`. {self.reset}"
@@ -112,7 +116,7 @@ class DimensionLoad:
         if repeated:
             raise BuildError(
                 f"The load holds a key ({', '.join(self.keys)}) more than once: "
-                f"{', '.join(map(str, repeated))}. Deduplicate it before `scd`."
+                f"{', '.join(map(str, repeated))}. Deduplicate it first."
             )
 
     def _differs(self, names: list[str]) -> str:
@@ -151,6 +155,8 @@ class DimensionLoad:
         for name, _ in self.columns:
             side = "n" if name in (*self.keys, *self.values) else "o"
             sql = f"CASE WHEN n.__step_row THEN {side}.{quote(name)} ELSE o.{quote(name)} END"
+            if side == "o" and scd.type in (2, 4):  # The input no longer has the column.
+                sql = f"CASE WHEN NOT {renewed} THEN o.{quote(name)} END"
             items.append((name, sql))
         if scd.type == 3:
             for name in self.with_previous:
