@@ -5,8 +5,6 @@ from dataclasses import replace
 from seeknal_dagster.errors import BuildError, NotOnSpark
 from seeknal_dagster.kinds.context import BuildContext
 from seeknal_dagster.kinds.spec import NodeSpec, Output
-from seeknal_dagster.warehouse.records import Table
-from seeknal_dagster.warehouse.versions import with_versions
 
 
 def build_on_engine(spec: NodeSpec, context: BuildContext) -> Output:
@@ -31,9 +29,3 @@ def build_on_engine(spec: NodeSpec, context: BuildContext) -> Output:
 
 def _saying(output: Output, metrics: dict[str, str]) -> Output:
     return replace(output, metrics={**output.metrics, **metrics})
-
-
-def versioned(context: BuildContext, new: Table, old: Table | None, *, ordered: bool) -> Table:
-    if context.engine_name == "spark":
-        return context.spark_tables.with_versions(new, old, ordered=ordered)
-    return with_versions(context.duckdb, context.warehouse, new, old, ordered=ordered)

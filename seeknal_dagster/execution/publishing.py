@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from seeknal_dagster.digests import digest
-from seeknal_dagster.execution.engine_choice import versioned
 from seeknal_dagster.execution.redaction import redact_values
 from seeknal_dagster.kinds.context import BuildContext, Load
 from seeknal_dagster.kinds.spec import Output
@@ -29,7 +28,7 @@ def as_build(
     before = assessment.head.build if assessment.head else None
     old = before.tables if before and context.warehouse.has_files(before) else {}
     tables = {
-        id: versioned(context, table, old.get(id), ordered=task.spec.has_row_order)
+        id: context.with_versions(table, old.get(id), ordered=task.spec.has_row_order)
         for id, table in output.tables.items()
     }
     inputs = {id: build.as_input for id, build in context.inputs.items()}

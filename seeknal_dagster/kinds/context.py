@@ -18,6 +18,7 @@ from seeknal_dagster.project.partitions import Window
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.warehouse.records import Build, Table
 from seeknal_dagster.warehouse.tables import scan, write_table
+from seeknal_dagster.warehouse.versions import with_versions
 from seeknal_dagster.warehouse.warehouse import Warehouse
 
 if TYPE_CHECKING:
@@ -171,6 +172,12 @@ class BuildContext:
         if self.engine_name == "spark":
             return self.spark_tables.scan(table)
         return scan(self.warehouse, table)
+
+    def with_versions(self, new: Table, old: Table | None, *, ordered: bool) -> Table:
+        """`new`, with the versions of `old` wherever it holds the same data."""
+        if self.engine_name == "spark":
+            return self.spark_tables.with_versions(new, old, ordered=ordered)
+        return with_versions(self.duckdb, self.warehouse, new, old, ordered=ordered)
 
     def new_file(self, suffix: str = ".parquet") -> str:
         """A name in the warehouse. The file is removed again unless the output refers to it."""

@@ -40,18 +40,18 @@ def append(context: "BuildContext", query: str, reset: str) -> Output:
     rows, version, columns = 0, "", batch.columns
     if last and stored:
         files, rows, version = stored.files, stored.rows, stored.version
-        if _is_repeat(context, batch, last):
+        if _is_repeat(context, batch, stored, last):
             files, rows, version = files[: last["files"]], last["rows"], last["version"]
         if files:
             columns = tuple(combined_columns(stored.columns, batch.columns, reset))
     if columns != batch.columns:
         # The newest file holds every column, as a replaced batch may have been alone in having one.
-        held, quote = {name.lower() for name, _ in batch.columns}, context.session.identifier
+        held, quote = {name.lower() for name, _ in batch.columns}, context.as_duckdb.identifier
         items = ", ".join(
             f"CAST({quote(name) if name.lower() in held else 'NULL'} AS {type}) AS {quote(name)}"
             for name, type in columns
         )
-        added = context.store(f"SELECT {items} FROM ({context.scan(batch)})")
+        added = context.store(context.from_duckdb(f"SELECT {items} FROM ({context.scan(batch)})"))
     else:
         added = batch
     table = Table(
@@ -69,10 +69,22 @@ def append(context: "BuildContext", query: str, reset: str) -> Output:
     return Output(tables={context.node.id: table}, memory={"append": memory}, metrics=metrics)
 
 
-def _is_repeat(context: "BuildContext", batch: Table, last: dict[str, Any]) -> bool:
+def _is_repeat(context: "BuildContext", batch: Table, stored: Table, last: dict[str, Any]) -> bool:
     load = context.load
     if any(last["parameters"].get(name, now) != now for name, now in load.parameters.items()):
         return False
     if load.data is None or last["data"] is None:
-        return bool(batch.version == last["batch"])
+        return batch.version == last["batch"] or _has_same_rows(context, batch, stored, last)
     return bool(load.data == last["data"])
+
+
+def _has_same_rows(
+    context: "BuildContext", batch: Table, stored: Table, last: dict[str, Any]
+) -> bool:
+    """The same rows make other files on another engine, or in another order."""
+    if not set(batch.columns) <= set(stored.columns):
+        return False
+    files, rows = stored.files[last["files"] :], stored.rows - last["rows"]
+    versions = {column.name: "" for column in batch.columns}
+    latest = Table(files, batch.columns, rows, last["batch"], versions)
+    return context.with_versions(batch, latest, ordered=False).version == latest.version
