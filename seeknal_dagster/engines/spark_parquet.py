@@ -24,6 +24,7 @@ from seeknal_dagster.results import Column
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
+ROW_NUMBER = "__row_number"
 FILES_READ_IN_ORDER = 32
 """One scan reads its largest files first, so up to this many get a scan each."""
 
@@ -61,6 +62,23 @@ def read_partitioned(
     with spark_errors(None):
         reader = session.spark.read.schema(schema).option("basePath", f"file:{base}")
         return remembering(reader.parquet(*map(spark_path, paths)), columns)
+
+
+def read_numbered(
+    session: SparkSqlSession, footers: Session, starts: dict[Path, int], columns: Sequence[Column]
+) -> "DataFrame":
+    """With each row's place in the table, given the place of each file's first row."""
+    wanted = {column.name: readable_type(column) for column in columns}
+    for held in {file_columns(footers, path) for path in starts}:
+        if {column.name: readable_type(column) for column in held} != wanted:
+            raise NotOnSpark("The table's files differ in their columns.")
+    refuse_misread_values(footers, list(starts))
+    pairs = ", ".join(f"{session.string(path.name)}, {start}L" for path, start in starts.items())
+    with spark_errors(None):
+        frame = session.spark.read.schema(schema_text(wanted)).parquet(*map(spark_path, starts))
+        frame = frame.withColumn(ROW_NUMBER, frame.metadataColumn("_metadata"))
+        place = f"map({pairs})[{ROW_NUMBER}.file_name] + {ROW_NUMBER}.row_index AS {ROW_NUMBER}"
+        return frame.selectExpr(*map(backticked, wanted), place)
 
 
 def file_columns(footers: Session, path: Path) -> tuple[Column, ...]:

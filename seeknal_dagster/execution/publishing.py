@@ -27,8 +27,10 @@ def as_build(
 
     before = assessment.head.build if assessment.head else None
     old = before.tables if before and context.warehouse.has_files(before) else {}
+    # When nothing has changed, another order of rows is only an accident of Spark's scheduling.
+    ordered = task.spec.has_row_order and bool(assessment.reasons or context.engine_name != "spark")
     tables = {
-        id: context.with_versions(table, old.get(id), ordered=task.spec.has_row_order)
+        id: context.with_versions(table, old.get(id), ordered=ordered)
         for id, table in output.tables.items()
     }
     inputs = {id: build.as_input for id, build in context.inputs.items()}

@@ -1,15 +1,21 @@
 """The warehouse's tables as Spark reads and writes them. DuckDB only looks at their footers."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 
 from seeknal_dagster.connectors.files.source import path_list
 from seeknal_dagster.dialects.datatypes import backticked, parse_type
 from seeknal_dagster.digests import digest, digest_file
 from seeknal_dagster.engines.session import Session
-from seeknal_dagster.engines.spark_parquet import read_parquet, write_parquet
+from seeknal_dagster.engines.spark_parquet import (
+    ROW_NUMBER,
+    read_numbered,
+    read_parquet,
+    write_parquet,
+)
 from seeknal_dagster.engines.spark_session import SparkSqlSession
 from seeknal_dagster.errors import BuildError, NotOnSpark
 from seeknal_dagster.results import Column
@@ -44,10 +50,9 @@ class SparkTables:
                 f"Spark's files did not arrive in {self.warehouse.folder}. Every worker must "
                 "have the warehouse mounted at that path."
             )
-        listed = f"parquet_file_metadata({path_list(parts)})"
-        counts = dict(self.footers.rows(f"SELECT file_name, num_rows FROM {listed}"))
+        counts = self._row_counts(parts)
         files = []
-        for part in [part for part in parts if counts[str(part)]] or parts[:1]:
+        for part in [part for part in parts if counts[part]] or parts[:1]:
             files.append(new_file())
             part.rename(self.warehouse.path(files[-1]))
         table = Table(tuple(files), columns, sum(counts.values()), os.urandom(16).hex())
@@ -56,25 +61,41 @@ class SparkTables:
         return replace(table, version=digest([columns, *map(digest_file, self._paths(table))]))
 
     def with_versions(self, new: Table, old: Table | None, *, ordered: bool) -> Table:
-        """A large table is compared on the cluster, as a whole and in any order."""
+        """A large table is compared on the cluster, and only as a whole."""
         if old and old.version != new.version and not self._is_small(new):
-            old, new = (
-                (old, replace(new, version=old.version)) if self._same(old, new) else (None, new)
-            )
+            if self._same(old, new, ordered):
+                new = replace(new, version=old.version)
+            else:
+                old = None
         return with_versions(self.footers, self.warehouse, new, old, ordered=ordered)
 
-    def _same(self, old: Table, new: Table) -> bool:
+    def _same(self, old: Table, new: Table, ordered: bool) -> bool:
         if (old.rows, old.columns) != (new.rows, new.columns):
             return False
-        selected = ", ".join(f"{_exact(c)} AS c{at}" for at, c in enumerate(new.columns))
         try:
-            before, after = (f"SELECT {selected} FROM ({self.scan(t)})" for t in (old, new))
+            before, after = (self._comparable(table, ordered) for table in (old, new))
         except NotOnSpark:  # Then it holds values that Spark cannot have written.
             return False
         # Equal hashes prove nothing, but unequal ones save a shuffle of both tables.
         total = "SELECT sum(CAST(xxhash64(*) AS DECIMAL(38, 0))) FROM"
         sums = self.session.rows(f"{total} ({before}) UNION ALL {total} ({after})")
-        return sums[0] == sums[1] and not self.session.count(f"{before} EXCEPT ALL {after}")
+        return sums[0] == sums[1] and not self.session.count(f"({before}) EXCEPT ALL ({after})")
+
+    def _comparable(self, table: Table, ordered: bool) -> str:
+        selected = [f"{_exact(column)} AS c{at}" for at, column in enumerate(table.columns)]
+        if not ordered:
+            return f"SELECT {', '.join(selected)} FROM ({self.scan(table)})"
+        paths = self._paths(table)
+        counts = self._row_counts(paths)
+        starts = dict(
+            zip(paths, accumulate(map(counts.__getitem__, paths), initial=0), strict=False)
+        )
+        frame = read_numbered(self.session, self.footers, starts, table.columns)
+        return f"SELECT {', '.join(selected)}, {ROW_NUMBER} FROM ({self.session.name_frame(frame)})"
+
+    def _row_counts(self, paths: Sequence[Path]) -> dict[Path, int]:
+        query = f"SELECT file_name, num_rows FROM parquet_file_metadata({path_list(paths)})"
+        return {Path(name): rows for name, rows in self.footers.rows(query)}
 
     def _paths(self, table: Table) -> list[Path]:
         return list(map(self.warehouse.path, table.files))

@@ -137,3 +137,6 @@ def test_the_same_data_again_rebuilds_no_child(project, spark, monkeypatch, smal
     assert project.run().built == {"transform.t"}
     project.transform("t", sql.replace("0.0", "-0.0"), **ON_SPARK)
     assert project.run().built == {"transform.t", "transform.child"}
+    project.transform("t", sql.replace("0.0", "-0.0") + " ORDER BY id DESC", **ON_SPARK)
+    project.run()
+    assert project.rows("SELECT id FROM transform.child") == [(3,), (2,), (1,), (0,)]
