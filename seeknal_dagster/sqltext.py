@@ -4,9 +4,11 @@ A full parser costs more to import than a whole run with no changes, and rejects
 holds `{{ }}`, so the few questions that the hot path asks are answered from tokens.
 """
 
+import glob
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 TokenKind = Literal["space", "comment", "string", "quoted", "word", "number", "symbol"]
@@ -123,3 +125,32 @@ def quote_identifier(name: str) -> str:
 
 def quote_string(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
+
+
+def quote_spark_string(text: str) -> str:
+    # Spark would replace `${name}` even inside a literal.
+    return "'" + re.sub(r"\\|'|(?<=\$)\{", r"\\\g<0>", text) + "'"
+
+
+def path_list(paths: Iterable[Path]) -> str:
+    """An SQL list of exactly these files. DuckDB takes every path for a glob."""
+    return "[" + ", ".join(quote_string(glob.escape(str(path))) for path in paths) + "]"
+
+
+def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
+    """Name the unnamed, and number the repeats, as DuckDB does.
+
+    >>> distinct_names(["", "id", "ID", "id_1"])
+    ('column0', 'id', 'ID_2', 'id_1')
+    """
+    wanted = list(names)
+    reserved = {name.lower() for name in wanted}
+    given: dict[str, str] = {}
+    for position, name in enumerate(wanted):
+        stem = candidate = name or f"column{position}"
+        repeat = 0
+        while candidate.lower() in given or (candidate != name and candidate.lower() in reserved):
+            repeat += 1
+            candidate = f"{stem}_{repeat}"
+        given[candidate.lower()] = candidate
+    return tuple(given.values())

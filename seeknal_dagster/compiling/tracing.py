@@ -5,11 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from seeknal_dagster.dialects.to_spark import view_name
 from seeknal_dagster.engines.duckdb import DuckDBSession
 from seeknal_dagster.engines.parquet import cast_column, is_stored_as_it_is, storable_query
+from seeknal_dagster.engines.session import Session
 from seeknal_dagster.engines.spark_parquet import schema_text
-from seeknal_dagster.engines.spark_session import SparkSqlSession
+from seeknal_dagster.engines.spark_session import SparkSqlSession, view_name
 from seeknal_dagster.engines.spark_types import readable_type
 from seeknal_dagster.kinds.context import BuildContext
 from seeknal_dagster.results import Column
@@ -38,33 +38,24 @@ class Trace:
     outputs: list[str] = field(default_factory=list)
     looked_at_data: bool = False
 
-    def note_query(self, query: str) -> None:
-        self.looked_at_data |= not query.startswith(("SHOW ", "SET "))
 
-
-class _TracedDuckDB(DuckDBSession):
+class _Traced(Session):
     trace: Trace
 
     def execute(self, sql: str) -> None:
         self.trace.statements.append(Statement(sql))
-        super().execute(sql)
+        super().execute(sql)  # type: ignore[safe-super]
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
-        self.trace.note_query(query)
-        return super().rows(query)
+        self.trace.looked_at_data |= not query.startswith(("SHOW ", "SET "))
+        return super().rows(query)  # type: ignore[safe-super]
 
 
-class _TracedSpark(SparkSqlSession):
-    trace: Trace
+class _TracedDuckDB(_Traced, DuckDBSession):
+    pass
 
-    def execute(self, sql: str) -> None:
-        self.trace.statements.append(Statement(sql))
-        super().execute(sql)
 
-    def rows(self, query: str) -> list[tuple[Any, ...]]:
-        self.trace.note_query(query)
-        return super().rows(query)
-
+class _TracedSpark(_Traced, SparkSqlSession):
     def create_view(self, name: str, query: str) -> None:
         if query != f"SELECT * FROM `{name}`":
             self.trace.statements.append(Statement(query, name))

@@ -15,6 +15,7 @@ from seeknal_dagster.dialects.semantics.values import once, stored, text
 from seeknal_dagster.dialects.translate import translate_expression
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError
+from seeknal_dagster.sqltext import quote_spark_string
 
 
 def type_name(name: str, session: Session) -> str:
@@ -89,8 +90,7 @@ def spark_literal(value: object) -> str:
         case bool() | int() | float() | Decimal():
             return f"({value})" if value < 0 else str(value)
         case str():
-            # Spark would replace `${name}` even inside a literal.
-            return "'" + re.sub(r"\\|'|(?<=\$)\{", r"\\\g<0>", value) + "'"
+            return quote_spark_string(value)
         case bytes():
             return f"X'{value.hex()}'"
         case datetime.datetime():

@@ -7,7 +7,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seeknal_dagster.connectors.files.source import distinct_names, path_list
 from seeknal_dagster.dialects.datatypes import DataType, backticked, parse_type
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.engines.spark_session import SparkSqlSession, spark_errors
@@ -20,6 +19,7 @@ from seeknal_dagster.engines.spark_types import (
 )
 from seeknal_dagster.errors import NotOnSpark
 from seeknal_dagster.results import Column
+from seeknal_dagster.sqltext import distinct_names, path_list
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -35,13 +35,18 @@ def spark_path(path: Path) -> str:
 
 
 def read_parquet(
-    session: SparkSqlSession, footers: Session, paths: Sequence[Path], columns: Sequence[Column]
+    session: SparkSqlSession,
+    footers: Session,
+    paths: Sequence[Path],
+    columns: Sequence[Column],
+    *,
+    in_order: bool = True,
 ) -> "DataFrame":
     """The files as one table of DuckDB's `columns`. A file may lack some, or hold them narrower."""
     wanted = {column.name: readable_type(column) for column in columns}
     refuse_misread_values(footers, paths)
     schemas = {path: file_columns(footers, path) for path in paths}
-    in_order = len(paths) <= FILES_READ_IN_ORDER
+    in_order = in_order and len(paths) <= FILES_READ_IN_ORDER
     scans = groupby(paths, lambda path: path if in_order else schemas[path])
     groups = [list(group) for _, group in scans]
     with spark_errors(None):

@@ -10,7 +10,7 @@ from seeknal_dagster.dialects.datatypes import backticked
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.results import Column
-from seeknal_dagster.sqltext import code_tokens
+from seeknal_dagster.sqltext import code_tokens, quote_spark_string
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
@@ -46,19 +46,23 @@ def _shortened(message: str) -> str:
     return _AFTER_THE_MESSAGE.split(message, maxsplit=1)[0].strip()
 
 
+def view_name(table: str) -> str:
+    """The Spark view that holds a table. A temporary view has no schema.
+
+    >>> view_name("source.orders"), view_name("input_0")
+    ('source__orders', 'input_0')
+    """
+    return table.replace(".", "__")
+
+
 class SparkSqlSession(Session):
     dialect = "spark"
     identifier = staticmethod(backticked)
+    string = staticmethod(quote_spark_string)
 
     def __init__(self, spark: "SparkSession") -> None:
         self.spark = spark
         self._cached: list[str] = []
-
-    @staticmethod
-    def string(text: str) -> str:
-        from seeknal_dagster.dialects.types import spark_literal
-
-        return spark_literal(text)
 
     def frame(self, query: str) -> "DataFrame":
         with spark_errors(query):
@@ -84,8 +88,6 @@ class SparkSqlSession(Session):
         self.name_frame(self.frame(query), name)
 
     def create_node_view(self, table_id: str, query: str) -> None:
-        from seeknal_dagster.dialects.to_spark import view_name
-
         self.create_view(view_name(table_id), query)
 
     def create_table(self, name: str, query: str) -> None:

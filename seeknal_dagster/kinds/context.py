@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from seeknal_dagster.connectors.connector import Access
 from seeknal_dagster.engines.session import Dialect, Session
+from seeknal_dagster.engines.spark_session import view_name
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.parameters import RunParameters
@@ -76,6 +77,8 @@ class BuildContext:
     """The engine behind `session`, `view`, `scan` and `store`. Deliveries start on DuckDB."""
     stored: dict[str, Table] = field(default_factory=dict)
     """Queries whose rows are in the warehouse already, so that `store` need not copy them."""
+    reads_in_order: bool = True
+    """Whether the order of the inputs' rows can show in the result. Keeping it slows Spark."""
     new_files: list[str] = field(default_factory=list)
     _views: set[str] = field(default_factory=set)
 
@@ -159,8 +162,6 @@ class BuildContext:
         """Make an input reachable in the session, and return what to write after FROM."""
         name = name or table_id
         if self.engine_name == "spark":
-            from seeknal_dagster.dialects.to_spark import view_name
-
             name = view_name(name)
         if name not in self._views:
             self.session.create_view(name, self.scan(self.input_table(table_id)))
@@ -170,7 +171,7 @@ class BuildContext:
     def scan(self, table: Table) -> str:
         """A query that gives a stored table."""
         if self.engine_name == "spark":
-            return self.spark_tables.scan(table)
+            return self.spark_tables.scan(table, in_order=self.reads_in_order)
         return scan(self.warehouse, table)
 
     def with_versions(self, new: Table, old: Table | None, *, ordered: bool) -> Table:

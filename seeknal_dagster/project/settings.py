@@ -32,7 +32,7 @@ def flat_config(config: Any, prefix: str = "") -> Any:
     """Spark's dotted keys and text values, from keys that may be nested."""
     if not isinstance(config, Mapping):
         return {} if config is None else config
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in config.items():
         if isinstance(value, Mapping):
             flat |= flat_config(value, f"{prefix}{key}.")
@@ -75,6 +75,8 @@ class Settings(OpenModel):
 class Profiles(OpenModel):
     connections: dict[str, dict[str, Any] | None] = Field(default_factory=dict, repr=False)
     source_defaults: dict[str, dict[str, Any] | None] = Field(default_factory=dict)
+    materialization: dict[str, Any] | None = Field(None, repr=False)
+    """Defaults for Iceberg."""
 
     def defaults_for(self, source_type: str) -> dict[str, Any]:
         """Default `params`, with `${NAME}` rewritten so that the node's resolver expands it."""
@@ -90,24 +92,16 @@ class Profiles(OpenModel):
                 f"There is no connection '{name}'. Add it under `connections` in profiles.yml."
                 + hint
             )
+        return _with_variables(f"The connection '{name}'", self.connections[name], variables)
 
-        def expand(variable: re.Match[str]) -> str:
-            value = variables.get(variable[1] or variable[3], variable[2])
-            if value is None:
-                raise BuildError(
-                    f"The connection '{name}' needs the environment variable "
-                    f"{variable[1] or variable[3]}, which is not set. Set it, or put it in .env."
-                )
-            return value
-
-        return {
-            key: _expanded(key, value, expand)
-            for key, value in without_empty_keys(self.connections[name] or {}).items()
-        }
+    def iceberg_catalogs(self, variables: Mapping[str, str]) -> list[dict[str, Any]]:
+        """The places that name an Iceberg catalog, best first, with `${NAME}` expanded."""
+        places = [(self.materialization or {}).get("catalog"), self.source_defaults.get("iceberg")]
+        return [_with_variables("The Iceberg catalog", keys, variables) for keys in places]
 
     def secrets(self, variables: Mapping[str, str]) -> dict[str, str]:
         """The passwords and environment values of the profile, with what stands for each."""
-        parts = [self.connections, self.source_defaults]
+        parts = [self.connections, self.source_defaults, self.materialization]
         stand_ins = dict.fromkeys(secrets_in(parts), MASK)
         for variable in _PROFILE_VARIABLE.finditer(str(self.connections)):
             if (name := variable[1] or variable[3]) in variables:
@@ -116,6 +110,23 @@ class Profiles(OpenModel):
             fallback = _expanded("password", text, lambda variable: variable[2] or "")
             stand_ins.setdefault(fallback, stand_ins[text])
         return stand_ins
+
+
+def _with_variables(
+    owner: str, keys: dict[str, Any] | None, variables: Mapping[str, str]
+) -> dict[str, Any]:
+    def expand(variable: re.Match[str]) -> str:
+        value = variables.get(variable[1] or variable[3], variable[2])
+        if value is None:
+            raise BuildError(
+                f"{owner} needs the environment variable "
+                f"{variable[1] or variable[3]}, which is not set. Set it, or put it in .env."
+            )
+        return value
+
+    return {
+        key: _expanded(key, value, expand) for key, value in without_empty_keys(keys or {}).items()
+    }
 
 
 def _expanded(key: str, value: Any, expand: Callable[[re.Match[str]], str]) -> Any:
@@ -167,6 +178,9 @@ def read_profiles(root: Path, chosen: Path | None, environment: str) -> Profiles
     return Profiles(
         connections=dict(ChainMap(*(each.connections for each in found))),
         source_defaults=dict(ChainMap(*(each.source_defaults for each in found))),
+        materialization=next(
+            (each.materialization for each in found if each.materialization), None
+        ),
     )
 
 

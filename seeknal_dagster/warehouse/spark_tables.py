@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
-from seeknal_dagster.connectors.files.source import path_list
 from seeknal_dagster.dialects.datatypes import backticked, parse_type
 from seeknal_dagster.digests import digest, digest_file
 from seeknal_dagster.engines.session import Session
@@ -19,6 +18,7 @@ from seeknal_dagster.engines.spark_parquet import (
 from seeknal_dagster.engines.spark_session import SparkSqlSession
 from seeknal_dagster.errors import BuildError, NotOnSpark
 from seeknal_dagster.results import Column
+from seeknal_dagster.sqltext import path_list
 from seeknal_dagster.warehouse.records import Table
 from seeknal_dagster.warehouse.versions import with_versions
 from seeknal_dagster.warehouse.warehouse import Warehouse
@@ -38,9 +38,11 @@ class SparkTables:
     footers: Session
     warehouse: Warehouse
 
-    def scan(self, table: Table) -> str:
+    def scan(self, table: Table, *, in_order: bool = False) -> str:
         """A query that gives a stored table."""
-        frame = read_parquet(self.session, self.footers, self._paths(table), table.columns)
+        frame = read_parquet(
+            self.session, self.footers, self._paths(table), table.columns, in_order=in_order
+        )
         return self.session.name_frame(frame)
 
     def write(self, query: str, scratch: Path, new_file: Callable[[], str]) -> Table:

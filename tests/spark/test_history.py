@@ -26,7 +26,7 @@ def on_spark(shop, monkeypatch):
 
 @pytest.mark.parametrize("kind", [1, 2, 3, 4])
 def test_generated_loads_agree_with_the_model(on_spark, kind):
-    test_scd.test_generated_loads_agree_with_a_model(on_spark, kind)
+    test_scd.test_generated_loads_agree_with_a_model(on_spark, kind, "close", days=5)
 
 
 @pytest.mark.parametrize(

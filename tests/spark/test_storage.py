@@ -110,8 +110,11 @@ def test_a_table_of_many_files_keeps_its_order_on_both_engines(project, spark):
     growing = "SELECT id, repeat(md5(string(id)), int(id)) AS text FROM range(0, 40, 1, 4)"
     project.transform("parts", growing, **ON_SPARK)
     project.transform("copy", "SELECT id FROM input_0", "transform.parts", **ON_SPARK)
+    top = "SELECT max(id) FROM (SELECT * FROM input_0 LIMIT 3) GROUP BY id >= 0"
+    project.transform("top", top, "transform.parts", **ON_SPARK)
     assert project.run().nodes["transform.parts"]["rows"] == 40
     assert sum("parts" in file.name for file in project.data_files()) == 4
+    assert project.rows("transform.top") == [(2,)]
     assert project.rows("transform.copy") == [(n,) for n in range(40)]
 
 

@@ -7,17 +7,9 @@ from seeknal_dagster.connectors.files.csv_file import CsvFile, Parsing, can_repe
 from seeknal_dagster.connectors.files.csv_layout import Layout
 from seeknal_dagster.connectors.files.inference import TextColumn, cell_readings, infer
 from seeknal_dagster.connectors.files.readings import NO_VALUES
-from seeknal_dagster.connectors.files.source import (
-    Run,
-    Scan,
-    Source,
-    UnparsedError,
-    distinct_names,
-    path_list,
-    runs_of,
-)
+from seeknal_dagster.connectors.files.source import Run, Scan, Source, UnparsedError, runs_of
 from seeknal_dagster.errors import BuildError
-from seeknal_dagster.sqltext import quote_string
+from seeknal_dagster.sqltext import distinct_names, path_list, quote_string
 
 _SAMPLED_FILES = 3
 _LINE_ENDINGS = {"\n": r"\n", "\r\n": r"\r\n", "\r": r"\r"}

@@ -22,14 +22,9 @@ from seeknal_dagster.connectors.files.number_readings import (
     survives_as_double,
 )
 from seeknal_dagster.connectors.files.readings import TEXT, Reading, cast
-from seeknal_dagster.connectors.files.source import (
-    Scan,
-    Source,
-    UnparsedError,
-    path_list,
-)
+from seeknal_dagster.connectors.files.source import Scan, Source, UnparsedError
 from seeknal_dagster.errors import BuildError
-from seeknal_dagster.sqltext import quote_identifier, quote_string
+from seeknal_dagster.sqltext import path_list, quote_identifier, quote_string
 
 Lists: TypeAlias = tuple[tuple[str, str], ...]
 

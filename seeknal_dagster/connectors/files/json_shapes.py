@@ -4,8 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from seeknal_dagster.connectors.files.source import distinct_names
-from seeknal_dagster.sqltext import quote_identifier, quote_string
+from seeknal_dagster.sqltext import distinct_names, quote_identifier, quote_string
 
 Shape: TypeAlias = "str | list[Shape] | dict[str, Shape]"
 """As `json_structure` gives it: a type's name, a list of one shape, or an object of shapes."""

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from seeknal_dagster.connectors.files.source import Run, Scan, Source, path_list, runs_of
+from seeknal_dagster.connectors.files.source import Run, Scan, Source, runs_of
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.results import Column
+from seeknal_dagster.sqltext import path_list
 
 Schema = tuple[Column, ...]
 

@@ -1,7 +1,6 @@
 """What the scanners of all formats are given, and what they give back."""
 
-import glob
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -12,7 +11,6 @@ from seeknal_dagster.connectors.files.locating import FileSet, display_name
 from seeknal_dagster.connectors.files.options import FileOptions
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError
-from seeknal_dagster.sqltext import quote_string
 
 Shape = TypeVar("Shape")
 
@@ -87,27 +85,3 @@ def runs_of(shapes: Sequence[Shape], paths: Sequence[Path]) -> list[Run[Shape]]:
         runs.append(Run(shape, start, paths[start:end]))
         start = end
     return runs
-
-
-def path_list(paths: Iterable[Path]) -> str:
-    """An SQL list of exactly these files. DuckDB takes every path for a glob."""
-    return "[" + ", ".join(quote_string(glob.escape(str(path))) for path in paths) + "]"
-
-
-def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
-    """Name the unnamed, and number the repeats, as DuckDB does.
-
-    >>> distinct_names(["", "id", "ID", "id_1"])
-    ('column0', 'id', 'ID_2', 'id_1')
-    """
-    wanted = list(names)
-    reserved = {name.lower() for name in wanted}
-    given: dict[str, str] = {}
-    for position, name in enumerate(wanted):
-        stem = candidate = name or f"column{position}"
-        repeat = 0
-        while candidate.lower() in given or (candidate != name and candidate.lower() in reserved):
-            repeat += 1
-            candidate = f"{stem}_{repeat}"
-        given[candidate.lower()] = candidate
-    return tuple(given.values())

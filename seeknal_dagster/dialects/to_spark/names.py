@@ -4,15 +4,6 @@ from seeknal_dagster.dialects.datatypes import backticked
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 
 
-def view_name(table: str) -> str:
-    """The Spark view that holds a table. A temporary view has no schema.
-
-    >>> view_name("source.orders"), view_name("input_0")
-    ('source__orders', 'input_0')
-    """
-    return table.replace(".", "__")
-
-
 def quoted(name: str) -> str:
     if "${" in name:
         # Spark reads this as one of its variables, even between quotes.

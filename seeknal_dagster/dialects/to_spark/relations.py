@@ -7,12 +7,13 @@ from seeknal_dagster.dialects.to_spark import generators, joins
 from seeknal_dagster.dialects.to_spark.binder import Binder, Node, function_name
 from seeknal_dagster.dialects.to_spark.functions.aggregates import aggregate
 from seeknal_dagster.dialects.to_spark.literals import null
-from seeknal_dagster.dialects.to_spark.names import quoted, view_name
+from seeknal_dagster.dialects.to_spark.names import quoted
 from seeknal_dagster.dialects.to_spark.planner import Planner, picked
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.to_spark.selects import Select, column, column_names, keys_sql
 from seeknal_dagster.dialects.to_spark.values import Value, spark_type, spelling
 from seeknal_dagster.dialects.to_spark.windows import window
+from seeknal_dagster.engines.spark_session import view_name
 from seeknal_dagster.results import Column
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from seeknal_dagster.dialects.to_spark.binder import Binder, Node, binding
 from seeknal_dagster.dialects.to_spark.expressions import Expressions
 from seeknal_dagster.dialects.to_spark.functions.aggregates import aggregate
-from seeknal_dagster.dialects.to_spark.names import view_name
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.to_spark.relations import scanned_columns, translate_plan
 from seeknal_dagster.dialects.to_spark.values import Value
 from seeknal_dagster.dialects.to_spark.windows import window
+from seeknal_dagster.engines.spark_session import view_name
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import code_tokens, quote_identifier
 
