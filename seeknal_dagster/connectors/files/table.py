@@ -24,7 +24,7 @@ def select_table(
     scan = _SCANNERS[files.format](source)
     columns = scan.columns | _partition_columns(source, taken=_lowered(scan.columns))
     if files.format != "parquet":
-        _check_declared_names(source, columns)
+        check_declared_names(source, columns)
     selected = ", ".join(f"{sql} AS {quote_identifier(name)}" for name, sql in columns.items())
     return f"SELECT {selected}\nFROM ({scan.rows}) AS scanned"
 
@@ -50,7 +50,7 @@ def _partition_columns(source: Source, taken: Collection[str]) -> dict[str, str]
     return columns
 
 
-def _check_declared_names(source: Source, names: Collection[str]) -> None:
+def check_declared_names(source: Source, names: Collection[str]) -> None:
     known = _lowered(names)
     for name in source.options.types:
         if name.lower() not in known:
