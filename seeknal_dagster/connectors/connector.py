@@ -5,16 +5,19 @@ the methods that read or write. Validators raise `ValueError`; the methods raise
 """
 
 from abc import abstractmethod
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from seeknal_dagster.engines.session import Dialect
 from seeknal_dagster.models import OpenModel
 from seeknal_dagster.project.project import Project
 
 if TYPE_CHECKING:
     from seeknal_dagster.engines.duckdb import DuckDBSession
+    from seeknal_dagster.engines.spark_session import SparkSqlSession
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,12 @@ class Delivery:
     A write that is not idempotent stores the token in the same commit as its rows, and does
     nothing if it is already there.
     """
+    dialect: Dialect = "duckdb"
+    """What the node's SQL is written in."""
+    spark: "Callable[[], SparkSqlSession] | None" = None
+    """If the node's engine is Spark. Calling it starts Spark."""
+    spark_query: Callable[[], str] | None = None
+    """The same rows, for that session."""
 
 
 class SourceConnector(OpenModel):

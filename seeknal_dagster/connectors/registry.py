@@ -19,13 +19,18 @@ DATABASES = {
 SOURCES = {
     **DATABASES,
     "csv": "files.connector:FileSource",
+    "delta": "lakehouse.delta:DeltaSource",
+    "excel": "excel:ExcelSource",
     "hive": "files.connector:FileSource",
+    "iceberg": "lakehouse.iceberg:IcebergSource",
     "json": "files.connector:FileSource",
     "jsonl": "files.connector:FileSource",
     "parquet": "files.connector:FileSource",
 }
 TARGETS = {
+    "delta": "lakehouse.delta:DeltaTarget",
     "duckdb": "databases.duckdb_file:DuckDBTarget",
+    "iceberg": "lakehouse.iceberg:IcebergTarget",
     "postgres": "databases.postgresql:PostgreSQLTarget",
     "postgresql": "databases.postgresql:PostgreSQLTarget",
 }

@@ -1,6 +1,6 @@
 """Seeknal's `materializations`: copies of a table outside the warehouse."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -76,9 +76,17 @@ class ConnectorTarget(Target):
         return [without_secrets(self.connector.model_dump(exclude_defaults=True)), address]
 
     def deliver(self, context: "BuildContext", build: Build) -> None:
-        self.connector.write(
-            context.access, Delivery(self.rows(context, build), context.delivery_token)
-        )
+        def spark_query() -> str:
+            context.use_engine("spark")
+            try:
+                return self.rows(context, build)
+            finally:
+                context.use_engine("duckdb")
+
+        delivery = Delivery(self.rows(context, build), context.delivery_token, context.dialect)
+        if context.specs[context.node.id].engine_in(context.project) == "spark":
+            delivery = replace(delivery, spark=lambda: context.spark, spark_query=spark_query)
+        self.connector.write(context.access, delivery)
 
     def rows(self, context: "BuildContext", build: Build) -> str:
         return context.scan(build.tables[build.node_id])

@@ -9,6 +9,7 @@ from pydantic import PrivateAttr, field_serializer, model_validator
 from seeknal_dagster.connectors.connector import Access, SourceConnector
 from seeknal_dagster.connectors.databases.source import RemoteSource
 from seeknal_dagster.connectors.files.locating import is_table_name
+from seeknal_dagster.connectors.lakehouse.connectors import LakehouseSource
 from seeknal_dagster.connectors.registry import source_connector
 from seeknal_dagster.digests import digest
 from seeknal_dagster.engines.session import Dialect
@@ -19,10 +20,13 @@ from seeknal_dagster.kinds.table import TableSpec
 from seeknal_dagster.models import Lowered, OpenModel
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.project import Project
+from seeknal_dagster.warehouse.tables import copy_table
 from seeknal_dagster.project.secrets import without_secrets
 
 if TYPE_CHECKING:
     from seeknal_dagster.kinds.context import BuildContext
+
+_READ_BY_SPARK = ("parquet", "hive", "delta", "iceberg")
 
 
 class Freshness(OpenModel):
@@ -152,12 +156,27 @@ class Source(TableSpec):
 
             if query := from_catalog(context, str(self.table)):
                 return query
+        is_for_spark = context.engine_name == "spark" and not self._fetched
+        if is_for_spark and isinstance(self.connector, LakehouseSource):
+            context.sql = self.connector.read_on_spark(context.spark, context.project)
+            if context.sql:
+                return context.sql
         context.sql = self._fetched or self.connector.read(context.access)
         if context.engine_name == "duckdb":
+            if self.source == "parquet" and not (self.steps or self.write or self.partitions):
+                self._copy_unchanged(context, context.sql)
             return context.sql
         from seeknal_dagster.kinds.spark_sources import hand_to_spark
 
         return hand_to_spark(context, self.connector, context.sql)
+
+    def _copy_unchanged(self, context: "BuildContext", query: str) -> None:
+        """A Parquet file that needs no conversion is copied, which is far quicker than writing it."""
+        paths = self.connector.signs(context.project).files
+        if len(paths) == 1:
+            session, file = context.duckdb, context.new_file()
+            if table := copy_table(session, context.warehouse, paths[0], query, file):
+                context.stored[query] = table
 
     def _may_be_in_catalog(self, project: Project) -> bool:
         is_hive = self.source == "hive" and self.engine_in(project) == "spark"
@@ -165,7 +184,7 @@ class Source(TableSpec):
 
     @property
     def why_not_spark(self) -> str | None:
-        if self.steps or self.audits or self.source in ("parquet", "hive") or super().keeps_history:
+        if self.steps or self.audits or self.source in _READ_BY_SPARK or super().keeps_history:
             return None
         return f"It only copies a {self.source} source, which DuckDB reads exactly."
 

@@ -1,0 +1,1 @@
+"""Delta and Iceberg tables, with and without a JVM."""
