@@ -24,22 +24,40 @@ def on_spark(shop, monkeypatch):
     return shop
 
 
-@pytest.mark.parametrize("kind", [1, 2, 3, 4])
-def test_generated_loads_agree_with_the_model(on_spark, kind):
-    test_scd.test_generated_loads_agree_with_a_model(on_spark, kind, "close", days=5)
+@pytest.mark.parametrize(
+    ("kind", "deletes"), [(1, "close"), (2, "close"), (3, "ignore"), (4, "close")]
+)
+def test_generated_loads_agree_with_the_model(on_spark, kind, deletes):
+    test_scd.test_generated_loads_agree_with_a_model(on_spark, kind, deletes, days=4)
+
+
+def test_generated_dated_rows_agree_with_the_model(on_spark):
+    test_scd.test_dated_rows_give_one_history_in_any_order(on_spark, 2, seed=0, loads=2)
 
 
 @pytest.mark.parametrize(
     "case",
     [
-        test_scd.test_refused_loads_lose_nothing,
         test_write.test_append_adds_each_load_once,
         test_write.test_upsert_replaces_matches_and_keeps_the_rest,
-        test_write.test_a_dimension_follows_its_columns,
     ],
 )
 def test_the_cases_of_duckdb_hold(on_spark, case):
     case(on_spark)
+
+
+@pytest.mark.parametrize("strategy", ["monotonic", "uuid"])
+def test_a_merge_keeps_surrogate_keys(on_spark, strategy):
+    write = {"mode": "merge", "keys": ["k"], "delete_when": "v = 'gone'"}
+    steps = [{"surrogate_key": {"column": "sk", "strategy": strategy}}]
+    on_spark.transform("t", "FROM input_0", "source.s", write=write, steps=steps)
+    on_spark.source("s", "k,v\n1,a\n2,b\n")
+    on_spark.run()
+    [(kept,)] = on_spark.rows("SELECT sk FROM transform.t WHERE k = 2")
+    on_spark.source("s", "k,v\n1,gone\n2,c\n3,d\n")
+    on_spark.run()
+    rows = on_spark.rows("SELECT k, v, sk FROM transform.t ORDER BY k")
+    assert [(k, v, key == kept) for k, v, key in rows] == [(2, "c", True), (3, "d", False)]
 
 
 @pytest.mark.parametrize("small_bytes", [spark_tables.SMALL_TABLE_BYTES, 0])

@@ -15,6 +15,7 @@ SELECT b, sum(k) AS k FROM edge GROUP BY b HAVING sum(k) > 0 ORDER BY count(*), 
 SELECT count(*) FILTER (k > 0), sum(DISTINCT k) FILTER (WHERE b), avg(DISTINCT k), count_if(b), sum(b), bool_and(b), bool_or(b), bit_or(k), sum(f), count(DISTINCT (b, k > 0)), median(d), median(ts), median(ntz) FROM edge
 SELECT b, median(k), median(m), median(y), median(s), quantile_cont(k, 0.3), quantile_cont(m, 0.9), quantile_disc(k, 0.3), quantile_disc(s, 0.75), quantile_disc(k, 0) FROM edge GROUP BY b
 SELECT b, stddev(k), stddev_pop(m), variance(k), var_pop(k), corr(k, id), covar_samp(k, id), arg_max(s, id), arg_min(i, id), max_by(a, d) FROM edge GROUP BY b
+SELECT b, arg_max_null(s, id), arg_max_null(k, id) FILTER (id < 4) FROM edge GROUP BY b
 SELECT b, string_agg(t, '|' ORDER BY k DESC, id), string_agg(DISTINCT k::VARCHAR ORDER BY k::VARCHAR), list(i ORDER BY x NULLS FIRST), first(i ORDER BY id), last(s ORDER BY id), any_value(i ORDER BY id), list(k ORDER BY id) FILTER (id > 5) FROM edge GROUP BY b
 SELECT b, k, grouping(b, k), count(*) FROM edge GROUP BY ROLLUP (b, k)
 SELECT b, count(*), sum(k) FROM edge WHERE id < 0 GROUP BY CUBE (b)

@@ -162,6 +162,7 @@ _FORMS: dict[str, _Form] = {
     "quantile quantile_disc(ordered, number)": _quantile,
     "approx_count_distinct(ordered)": "approx_count_distinct(#0)#W",
     "arg_max argmax max_by(any, ordered)": "max_by(#0, IF(#0 IS NULL, NULL, #1))#W",
+    "arg_max_null(any, ordered)": "max_by(#0, #1)#W",
     "arg_min argmin min_by(any, ordered)": "min_by(#0, IF(#0 IS NULL, NULL, #1))#W",
     "any_value(any)": _any_value,
     "first arbitrary(any)": lambda call: _in_order(call, "get(#L, 0)"),
