@@ -62,12 +62,12 @@ def as_build(
         keeps_history=task.spec.keeps_history,
         checks=output.checks,
         metrics=redact_values(output.metrics, redactor),
-        sql=context.sql and redactor.text(context.sql),
+        sql=context.sql and redactor.text(context.sql.replace(f"{context.project.root}/", "")),
         parameters=None if any(map(is_secret_name, used)) else used,
     )
 
 
-def load_of(seen: Observation, inputs: Mapping[str, Build]) -> Load:
+def load_of(task: Task, seen: Observation, inputs: Mapping[str, Build]) -> Load:
     versions = sorted(build.version for build in inputs.values() if build.tables)
     data = [*versions, *sorted(seen.files.values())]
     varying = {**seen.fingerprint.substituted, **seen.fingerprint.outside}
@@ -76,4 +76,8 @@ def load_of(seen: Observation, inputs: Mapping[str, Build]) -> Load:
         for name, value in varying.items()
         if name == THE_DATE or name.startswith(("parameter ", "environment variable "))
     }
+    # Leaving a parameter at its default is a value too, and an edit of the default is code.
+    for name, default in task.resolver.node_params.items():
+        if name != "today" and str(task.run.values.get(name, default)) == str(default):
+            parameters[f"parameter {name}"] = "default"
     return Load(digest(data) if data and not seen.volatile else None, parameters)

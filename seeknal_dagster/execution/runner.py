@@ -42,6 +42,7 @@ class Runner:
         self.outcomes: dict[str, Outcome] = {}
         self._parts: dict[str, dict[str, Outcome]] = {}
         self.spark = SparkEngine(self.bound.project.name, self.bound.project.settings)
+        self.was_interrupted = False
         self._deliver = deliver
         self._runs = RunLog(self.warehouse)
         self._engine: DuckDBEngine | None = None
@@ -63,6 +64,7 @@ class Runner:
         return self.bound.redactor.sample(sample)
 
     def interrupt(self) -> None:
+        self.was_interrupted = True
         if self._engine:
             self._engine.interrupt()
         self.spark.interrupt()
@@ -124,7 +126,7 @@ class Runner:
                 if assessment.head is None and not reset:
                     self._check_partitioning(task)
                 context = self._context(task, inputs, log, resources)
-                context.load = load_of(seen, inputs)
+                context.load = load_of(task, seen, inputs)
                 context.previous = None if reset or not assessment.head else assessment.head.build
                 outcome = self._bring_up_to_date(task, assessment, context, force)
         except FAILURES as error:

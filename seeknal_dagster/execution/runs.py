@@ -80,7 +80,8 @@ def open_run(
             yield runner
         digests.save()
         try:
-            runs.finish(run.run_id)
+            if not runner.was_interrupted:
+                runs.finish(run.run_id)
             collect_garbage(warehouse)
         except (WarehouseError, OSError) as error:  # The builds stand, so the run has not failed.
             LOG.warning(f"Could not tidy the warehouse after the run. {error}")

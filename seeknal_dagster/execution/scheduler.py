@@ -3,9 +3,10 @@
 import logging
 import os
 import queue
+import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Collection
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import chdir
 from graphlib import TopologicalSorter
 
@@ -17,10 +18,36 @@ FIRST_RETRY_SECONDS = 1.0
 LONGEST_RETRY_SECONDS = 60.0
 
 _MOST_WORKERS = 8
+_STOPPING_SECONDS = 10
 
 
 def retry_delay(failures: int) -> float:
     return float(min(FIRST_RETRY_SECONDS * 2 ** min(failures - 1, 16), LONGEST_RETRY_SECONDS))
+
+
+def interruptibly(runner: Runner, work: Callable[[], Outcome]) -> Outcome:
+    """Work on another thread, since DuckDB does not stop its query when a signal arrives here."""
+    future: Future[Outcome] = Future()
+
+    def complete() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:  # noqa: BLE001  It is raised again by `result`.
+            future.set_exception(error)
+
+    threading.Thread(target=complete, daemon=True).start()
+    try:
+        return future.result()
+    finally:
+        _stop(runner, [future])
+
+
+def _stop(runner: Runner, futures: Collection[Future[Outcome]]) -> None:
+    """A node may be between two queries, so one interruption is not enough."""
+    deadline = time.monotonic() + _STOPPING_SECONDS
+    while not all(future.done() for future in futures) and time.monotonic() < deadline:
+        runner.interrupt()
+        wait(futures, timeout=0.05)
 
 
 def run_graph(
@@ -36,6 +63,7 @@ def run_graph(
     parents = project.graph.parents
     sorter = TopologicalSorter({id: scope.nodes.intersection(parents[id]) for id in order})
     sorter.prepare()
+    started: list[Future[Outcome]] = []
     finished: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
 
     def execute(node_id: str) -> Outcome:
@@ -55,12 +83,13 @@ def run_graph(
         try:
             while sorter.is_active():
                 for node_id in sorter.get_ready():
-                    pool.submit(execute, node_id).add_done_callback(finished.put)
+                    started.append(pool.submit(execute, node_id))
+                    started[-1].add_done_callback(finished.put)
                 outcome = finished.get().result()
                 report(outcome)
                 sorter.done(outcome.node_id)
         except BaseException:
             pool.shutdown(wait=False, cancel_futures=True)
-            runner.interrupt()
+            _stop(runner, started)
             raise
     return {id: runner.outcomes[id] for id in order}

@@ -162,6 +162,11 @@ class NodeSpec(OpenModel):
         return False
 
     @property
+    def hides_input(self) -> bool:
+        """Whether it masks values, so that an error which may quote one must not be shown."""
+        return False
+
+    @property
     def has_row_order(self) -> bool:
         """False when the engine gives the rows in any order, so that order is no change."""
         return True

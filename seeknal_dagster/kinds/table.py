@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import model_validator
 
 from seeknal_dagster.components.history.scd import Scd
-from seeknal_dagster.components.history.writing import Write, append
+from seeknal_dagster.components.history.surrogate_key import SurrogateKey
+from seeknal_dagster.components.history.writing import Write
 from seeknal_dagster.components.steps import StepContext, StepList, StepsResult, apply_steps
-from seeknal_dagster.errors import BuildError, Fault
+from seeknal_dagster.errors import Fault
 from seeknal_dagster.kinds.audits import Audit, audit_names, run_audits
+from seeknal_dagster.kinds.lakehouse import check_merges_come_last, mirrored, statement_targets
 from seeknal_dagster.kinds.materializations import Materialization
 from seeknal_dagster.kinds.spec import NodeSpec, Output, Target, Watch
 from seeknal_dagster.kinds.step_code import running_steps, step_files, steps_watch
@@ -47,16 +49,23 @@ class TableSpec(NodeSpec):
 
     @property
     def _scd(self) -> Scd | None:
-        upsert = self.write.as_scd if self.write else None
-        return next((step for step in self.steps if isinstance(step, Scd)), upsert)
+        return next((step for step in self.steps if isinstance(step, Scd)), None)
+
+    @property
+    def _surrogate_key(self) -> SurrogateKey | None:
+        return next((step for step in self.steps if isinstance(step, SurrogateKey)), None)
 
     @property
     def _mode(self) -> str:
         return self.write.mode if self.write else "overwrite"
 
     @property
+    def _combines_loads(self) -> bool:
+        return bool(self._scd or self._surrogate_key) or self._mode != "overwrite"
+
+    @property
     def keeps_history(self) -> bool:
-        return self._scd is not None or self._mode == "append"
+        return self._combines_loads
 
     @property
     def hides_input(self) -> bool:
@@ -85,20 +94,17 @@ class TableSpec(NodeSpec):
             checks=(*result.checks, *run_audits(self.audits, context, tables[node_id])),
             metrics=result.metrics | output.metrics,
             memory=output.memory,
+            artifacts=output.artifacts,
         )
 
     def _store(self, context: "BuildContext", query: str) -> Output:
-        reset = f"To start again, run with `--reset {context.node.id}`."
-        kept = context.previous.memory.keys() & {"scd", "append"} if context.previous else set()
-        if kept - {"scd" if self._scd else self._mode}:
-            raise BuildError(f"{context.node.id} now keeps its history in another way. {reset}")
-        if self._mode == "append":
-            return append(context, query, reset)
-        if self._scd is None:
+        if not self._combines_loads:
             return Output(tables={context.node.id: context.store(query)})
-        from seeknal_dagster.components.history.loading import DimensionLoad
+        from seeknal_dagster.kinds.history.loading import HistoryLoad
 
-        return DimensionLoad(self._scd, context, query, reset).run()
+        return HistoryLoad(context, self.write or Write(), self._scd, self._surrogate_key).run(
+            query
+        )
 
     def _apply_steps(self, context: "BuildContext", query: str) -> StepsResult:
         if not self.steps:
@@ -144,13 +150,30 @@ class TableSpec(NodeSpec):
     def targets(self, environment: str) -> Sequence[Target]:
         # A manifest repeats `materialization` in `materializations`.
         entries = self.materializations or self.materialization
-        return [target for entry in entries if (target := entry.target(environment))]
+        copies = (target for entry in entries if (target := entry.target(environment)))
+        statements = statement_targets(self.steps, environment)
+        return [*statements, *(mirrored(target, self._scd) for target in copies)]
+
+    @model_validator(mode="after")
+    def _merges_come_last(self) -> Self:
+        check_merges_come_last(self.steps)
+        return self
 
     @model_validator(mode="after")
     def _scd_comes_last(self) -> Self:
-        if any(isinstance(step, Scd) for step in self.steps[:-1]):
-            raise ValueError("`scd` must be the last step. Move later steps to another node.")
-        if self._mode != "overwrite" and any(isinstance(step, Scd) for step in self.steps):
+        last = [step for step in (self._scd, self._surrogate_key) if step]
+        if any(
+            isinstance(s, Scd | SurrogateKey) for s in self.steps[: len(self.steps) - len(last)]
+        ):
+            raise ValueError(
+                "`scd` and `surrogate_key` come last, once each. Move later steps to another node."
+            )
+        if self.partitions and (last or (self.write and self.write.keys)):
+            raise ValueError(
+                "Keys span partitions, so a partitioned node may only overwrite or append. "
+                "Keep the history in an unpartitioned node that reads this one."
+            )
+        if self._mode != "overwrite" and self._scd:
             raise ValueError("`scd` decides how rows are stored. Remove `write`.")
         return self
 

@@ -103,7 +103,7 @@ class Build:
     @property
     def files(self) -> list[str]:
         in_tables = [file for table in self.tables.values() for file in table.files]
-        return [*in_tables, *self.artifacts.values()]
+        return list(dict.fromkeys([*in_tables, *self.artifacts.values()]))
 
     @property
     def as_input(self) -> InputState:

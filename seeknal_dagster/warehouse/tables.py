@@ -1,12 +1,14 @@
 """Storing a query's rows as a table, and reading them back."""
 
 import glob
+import shutil
 from collections.abc import Sequence
+from pathlib import Path
 
 from seeknal_dagster.digests import digest, digest_file
 from seeknal_dagster.engines.parquet import restore_column, is_stored_as_it_is, write_parquet
 from seeknal_dagster.engines.session import Session
-from seeknal_dagster.sqltext import quote_string
+from seeknal_dagster.sqltext import quote_identifier, quote_string
 from seeknal_dagster.warehouse.records import Table
 from seeknal_dagster.warehouse.warehouse import Warehouse
 
@@ -17,13 +19,31 @@ def write_table(session: Session, warehouse: Warehouse, query: str, file: str) -
     return Table((file,), columns, rows, version=digest([columns, digest_file(path)]))
 
 
+def copy_table(
+    session: Session, warehouse: Warehouse, source: Path, query: str, file: str
+) -> Table | None:
+    """Store a Parquet file as it is, unless the query that reads it gives other columns."""
+    columns = session.columns(query)
+    if not all(is_stored_as_it_is(type) for _, type in columns):
+        return None
+    path, copy = warehouse.path(file), f"SELECT * FROM {read_files(warehouse, [file])}"
+    shutil.copyfile(source, path)
+    if session.columns(copy) != columns:
+        return None
+    return Table((file,), columns, session.count(copy), digest([columns, digest_file(path)]))
+
+
 def scan(warehouse: Warehouse, table: Table) -> str:
     """A DuckDB query that gives a stored table."""
     files = read_files(warehouse, table.files)
-    if len(table.files) == 1 and all(is_stored_as_it_is(type) for _, type in table.columns):
-        return f"SELECT * FROM {files}"
     # Files from earlier loads may hold a narrower type.
-    return f"SELECT {', '.join(restore_column(*column) for column in table.columns)} FROM {files}"
+    items = (
+        quote_identifier(name)
+        if len(table.files) == 1 and is_stored_as_it_is(type)
+        else restore_column(name, type)
+        for name, type in table.columns
+    )
+    return f"SELECT {', '.join(items)} FROM {files}"
 
 
 def read_files(warehouse: Warehouse, files: Sequence[str]) -> str:

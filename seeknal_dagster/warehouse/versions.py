@@ -26,7 +26,8 @@ def with_versions(
     if old is not None and old.version == new.version:
         return replace(new, column_versions=old.column_versions)
     same: Sequence[Column] = ()
-    if old is not None and old.rows == new.rows:
+    # A table that shares files with the last build is a history, which is never scanned again.
+    if old is not None and old.rows == new.rows and not set(old.files) & set(new.files):
         shared = [column for column in new.columns if column in old.columns]
         compare = _same_in_order if ordered else _same_in_any_order
         same = shared and compare(session, scan(warehouse, old), scan(warehouse, new), shared)

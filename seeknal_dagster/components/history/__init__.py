@@ -1,1 +1,1 @@
-"""Tables that keep rows from one load to the next."""
+"""The options of tables that keep rows from one load to the next."""

@@ -1,6 +1,6 @@
 """The options of a slowly changing dimension."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -12,11 +12,11 @@ from seeknal_dagster.models import Many
 
 @register_step("scd")
 class Scd(Step):
-    """Combine the rows with those of earlier loads. It must be the node's last step."""
+    """Combine the rows with those of earlier loads. Only `surrogate_key` may come after it."""
 
     example = "scd: {type: 2, keys: [id], deletes: close}"
 
-    type: Literal[1, 2, 3, 4]
+    type: Annotated[int, Field(ge=1, le=4)]
     """1 overwrites, 2 keeps versions, 3 keeps previous values, 4 keeps a history table."""
     keys: Many[str] = Field(min_length=1)
     """The business key."""
@@ -24,6 +24,8 @@ class Scd(Step):
     """Columns whose change is kept, by default all. The others are updated in place."""
     deletes: Literal["ignore", "close"] = "ignore"
     """What happens to a key that is absent from the input."""
+    effective: str | None = None
+    """A column that says when each row became true. By default the run's time."""
     allow_empty: bool = False
     """Whether an empty input may close every row."""
     start_column: str = "start_date"
@@ -41,7 +43,7 @@ class Scd(Step):
 
     def compile(self, table: Table) -> Table:
         # Only the node knows the stored rows, so it does the combining.
-        table.chosen([*self.keys, *self.track])
+        table.chosen([*self.keys, *self.track, *filter(None, [self.effective])])
         return table.without_order()
 
     def side_tables(self) -> tuple[str, ...]:

@@ -52,9 +52,11 @@ BUILT_IN: dict[str, dict[str, str]] = {
         "cache": ".hints",
         "profile": ".measures",
         "mask": ".mask",
+        "iceberg_dml": ".iceberg_dml",
     },
     "History": {
         "scd": "..history.scd",
+        "surrogate_key": "..history.surrogate_key",
     },
     "Catalogue": {
         "clean_nulls": ".missing",

@@ -1,0 +1,1 @@
+"""Combining a load with the rows that a node has stored."""
