@@ -1,0 +1,49 @@
+"""Run the suites, and print their results as a Markdown table."""
+
+import argparse
+import json
+from pkgutil import resolve_name
+
+from benchmarks.peers import WORK
+
+SUITES = {
+    "dagster": "pipelines:dagster",
+    "command-line": "pipelines:command_line",
+    "shapes": "pipelines:shapes",
+    "python": "pipelines:python",
+    "loading": "pipelines:loading",
+    "growth": "growth:growth",
+    "scd": "history:against_peers",
+    "tpch": "tpch:tpch",
+    "scd-growth": "history:growth",
+}
+
+
+def cell(cost):
+    memory = f", {cost.peak_megabytes:,.0f} MB" if cost.peak_megabytes else ""
+    return f"{cost.seconds:.2f} s ({cost.cpu_seconds:.1f} CPU{memory})"
+
+
+def line(row):
+    if row.goal >= 1:
+        result, goal = f"{row.ratio:.1f}x faster", f"{row.goal:g}x"
+    else:
+        result, goal = f"{1 / row.ratio:.2f}x the time", f"at most {1 / row.goal:.3g}x"
+    verdict = "met" if row.ratio >= row.goal else "**missed**"
+    cells = row.work, row.beside, cell(row.ours), cell(row.theirs), result, f"{goal}: {verdict}"
+    return f"| {' | '.join(cells)} |"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}")
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    print("| Work | Beside | Ours | Theirs | Result | Goal |\n|---|---|---|---|---|---|")
+    for name in options.suites or SUITES:
+        rows = list(resolve_name(f"benchmarks.{SUITES[name]}")(options.repeats))
+        print(*map(line, rows), sep="\n", flush=True)
+        (WORK / f"{name}.json").write_text(json.dumps(rows))
+
+
+main()
