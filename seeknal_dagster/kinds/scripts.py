@@ -34,6 +34,8 @@ def _references(tokens: Sequence[Token]) -> Iterator[_Reference]:
 
 
 def reference_faults(node: Node, sql: str, dialect: str, path: KeyPath) -> Iterator[Fault]:
+    if "ref" not in sql.lower():
+        return
     for table_id, _, _ in _references(code_tokens(sql, dialect)):
         if table_id not in (*node.inputs, *node.upstream) and "{{" not in table_id:
             hint = did_you_mean(table_id, node.inputs, cutoff=0.8) or " Add it to `inputs`."
@@ -124,7 +126,8 @@ def _is_query(statement: str, dialect: str) -> bool:
 
 
 def _has_pivot(statement: str) -> bool:
-    return any(token.name in ("pivot", "pivot_wider") for token in code_tokens(statement))
+    tokens = code_tokens(statement) if "pivot" in statement.lower() else ()
+    return any(token.name in ("pivot", "pivot_wider") for token in tokens)
 
 
 def _create_views(context: "BuildContext", sql: str, aliases: Mapping[str, str]) -> None:

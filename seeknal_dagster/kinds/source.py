@@ -20,8 +20,8 @@ from seeknal_dagster.kinds.table import TableSpec
 from seeknal_dagster.models import Lowered, OpenModel
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.project import Project
-from seeknal_dagster.warehouse.tables import copy_table
 from seeknal_dagster.project.secrets import without_secrets
+from seeknal_dagster.warehouse.tables import copy_table
 
 if TYPE_CHECKING:
     from seeknal_dagster.kinds.context import BuildContext
@@ -171,7 +171,7 @@ class Source(TableSpec):
         return hand_to_spark(context, self.connector, context.sql)
 
     def _copy_unchanged(self, context: "BuildContext", query: str) -> None:
-        """A Parquet file that needs no conversion is copied, which is far quicker than writing it."""
+        """A Parquet file that needs no conversion is copied, which is far quicker than a write."""
         paths = self.connector.signs(context.project).files
         if len(paths) == 1:
             session, file = context.duckdb, context.new_file()

@@ -105,3 +105,28 @@ def test_a_run_with_no_changes_imports_nothing_heavy(starter):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"dagster", "duckdb", "pandas", "pyarrow", "sqlglot", "pyspark"}
+
+
+def test_a_failed_check_shows_its_rows(project):
+    audits = [{"type": "accepted_values", "columns": ["tier"], "values": ["gold"]}]
+    project.transform("t", "FROM (VALUES (1, 'gold'), (2, 'glod')) t(id, tier)", audits=audits)
+    shown = project.cli("run", code=1).err
+    assert "id=2, tier=glod" in shown
+    assert "id=1" not in shown
+
+
+def test_history_shows_parameters_as_they_are_given(starter):
+    starter.run("--param", "region=north")
+    assert "region=north" in starter.cli("history").out
+
+
+def test_likely_mistakes_in_the_project_file_are_warned_of(project):
+    project.transform("t", "SELECT 1", tags=["daily"])
+    project.write(
+        "seeknal.yml",
+        "version: 1\nengin: spark\nschedules: [{name: n, cron: '@daily', tags: [dayly]}]",
+    )
+    assert project.cli("parse").err.splitlines() == [
+        "Warning: seeknal.yml:2: Unknown key `engin` is ignored. Did you mean: engine?",
+        "Warning: seeknal.yml:3: No node has the tag 'dayly', so Dagster cannot load this schedule. Did you mean: daily?",
+    ]

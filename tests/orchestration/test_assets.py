@@ -48,7 +48,7 @@ def test_an_asset_shows_its_node(shop):
     assert (spec.description, spec.owners, spec.group_name) == (
         "One",
         ["team:Till & co"],
-        "transforms",
+        "shop",
     )
     assert {"a_b", "ok"} <= spec.tags.keys()
     assert spec.metadata["seeknal/tags"] == ["a b", "ok"]

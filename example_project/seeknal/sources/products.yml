@@ -5,3 +5,5 @@ owner: Roasting
 tags: [raw]
 source: csv
 table: data/products.csv
+audits:
+  - {type: unique, columns: [sku]}

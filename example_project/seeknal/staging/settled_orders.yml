@@ -1,6 +1,6 @@
 kind: transform
 name: settled_orders
-description: Orders that count as sales.
+description: Orders that count as sales. Those with an impossible quantity are set aside.
 owner: Analytics
 tags: [staging]
 inputs:
@@ -10,3 +10,8 @@ transform: |
          {{ orders.customerCol }}, sku, quantity, discount_pct
   FROM ref('source.orders')
   WHERE {{ rules.settled }}
+steps:
+  - data_quality:
+      action: quarantine
+      rules:
+        - {type: range, column: quantity, min: 1}

@@ -1,13 +1,13 @@
 kind: transform
 name: trade_customers
-description: Customers with their region, without test accounts.
+description: Customers with their region, without test accounts or readable addresses.
 owner: Analytics
 tags: [staging]
 inputs:
   - ref: source.customers
   - ref: source.regions
-transform: |
-  SELECT customer_id, customer, email, tier, region
-  FROM ref('source.customers')
-  JOIN ref('source.regions') USING (region_code)
-  WHERE {{ rules.realCustomers }}
+steps:
+  - filter: {condition: "{{ rules.realCustomers }}"}
+  - join: {with: source.regions, how: left, on: [region_code]}
+  - select: [customer_id, customer, email, tier, region]
+  - mask: {columns: [email], method: hash}
