@@ -33,6 +33,10 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     Console(width=None if sys.stdout.isatty() else _UNWRAPPED_WIDTH).print(table)
 
 
+def assignments(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{k}={'NULL' if v is None else v}" for k, v in values.items())
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
@@ -83,6 +87,12 @@ def _describe(outcome: "Outcome") -> str:
     details = [f"warning: {check.message}" for check in outcome.checks if check.verdict == "warn"]
     details += [f"wrote {target}" for target in outcome.delivered]
     details += [outcome.error] if outcome.error else []
+    details += [
+        "  " + assignments(dict(zip(check.sample.columns, row, strict=True)))
+        for check in outcome.checks
+        if check.verdict == "fail" and check.sample
+        for row in check.sample.rows
+    ]
     details += [f"SQL:\n{indent(outcome.sql.strip(), '  ')}"] if outcome.sql else []
     heading = f"{outcome.status:<9} {outcome.node_id}" + (f" ({', '.join(facts)})" if facts else "")
     return "\n".join([heading, *(indent(detail, " " * 10) for detail in details)]) + "\n"

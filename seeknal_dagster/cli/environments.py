@@ -1,12 +1,12 @@
 """The commands about what the warehouse holds: runs, environments and old files."""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from seeknal_dagster.cli import options
-from seeknal_dagster.cli.display import counted, print_json, print_table
+from seeknal_dagster.cli.display import assignments, counted, print_json, print_table
 from seeknal_dagster.errors import UsageError, did_you_mean
 
 EnvironmentName = Annotated[str, Argument(metavar="ENV")]
@@ -22,7 +22,7 @@ def history(
     from seeknal_dagster.warehouse.warehouse import open_warehouse
 
     with open_warehouse(options.locate_warehouse(path)[1], create=False) as warehouse:
-        runs = [
+        runs: list[dict[str, Any]] = [
             {
                 "run_id": run.record.id,
                 "started_at": run.started_at.isoformat(timespec="seconds"),
@@ -39,7 +39,8 @@ def history(
     if format == "json":
         print_json({"runs": runs})
     elif runs:
-        cells = [["" if value in (None, {}) else value for value in run.values()] for run in runs]
+        shown = [run | {"parameters": assignments(run["parameters"])} for run in runs]
+        cells = [["" if value is None else value for value in run.values()] for run in shown]
         print_table([key.replace("_", " ") for key in runs[0]], cells)
     else:
         print("No runs yet.")

@@ -18,6 +18,7 @@ from seeknal_dagster.project.settings import (
     read_profiles,
     read_settings,
     read_variables,
+    settings_warnings,
 )
 from seeknal_dagster.project.yaml_files import YAML_SUFFIXES, read_documents
 
@@ -73,7 +74,10 @@ def read_project(
 
     nodes = index_nodes(found.nodes, found.faults)
     found.faults += graph_faults(nodes, found.unreadable)
-    return Project(*parts, nodes=nodes, faults=tuple(found.faults), warnings=tuple(common.warnings))
+    warnings = list(common.warnings)
+    if not found.faults:
+        warnings += settings_warnings(code_root, {tag for n in nodes.values() for tag in n.tags})
+    return Project(*parts, nodes=nodes, faults=tuple(found.faults), warnings=tuple(warnings))
 
 
 def node_files(root: Path) -> Iterator[str]:

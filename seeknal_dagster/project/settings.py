@@ -3,7 +3,7 @@
 import os
 import re
 from collections import ChainMap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -21,6 +21,7 @@ PROJECT_FILES = tuple(
 )
 PRODUCTION = "prod"
 
+_SEEKNALS_OWN_KEYS = ("version", "profile", "config-version", "state_backend", "description")
 _SOURCE_TYPE_ALIASES = {"postgres": "postgresql", "jsonl": "json"}
 _PROFILE_VARIABLE = re.compile(r"\$\{(\w+)(?::([^}]*))?\}|\$([A-Za-z_]\w*)")
 
@@ -163,6 +164,22 @@ def read_settings(root: Path) -> Settings:
                 message = f"Two schedules are named '{name}'. Rename one of them."
                 raise ProjectError([document.origin.fault(message, ["schedules", index])])
     return settings
+
+
+def settings_warnings(root: Path, node_tags: Collection[str]) -> Iterator[Fault]:
+    """Likely typing mistakes in project files that `read_settings` accepts."""
+    known = [*Settings.model_fields, *_SEEKNALS_OWN_KEYS]
+    for value, origin in _documents(root, [root / name for name in PROJECT_FILES]):
+        for key in value:
+            if key not in known:
+                message = f"Unknown key `{key}` is ignored.{did_you_mean(key, known)}"
+                yield origin.fault(message, [key])
+        for index, schedule in enumerate(validate(Settings, value, origin).schedules):
+            for tag in schedule.tags:
+                if tag not in node_tags:
+                    message = f"No node has the tag '{tag}', so Dagster cannot load this schedule."
+                    message += did_you_mean(tag, node_tags)
+                    yield origin.fault(message, ["schedules", index, "tags"])
 
 
 def read_profiles(root: Path, chosen: Path | None, environment: str) -> Profiles:
