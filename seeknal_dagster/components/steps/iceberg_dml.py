@@ -15,7 +15,7 @@ from seeknal_dagster.sqltext import code_tokens
 class IcebergDml(Step):
     """Pass the rows on, and change an Iceberg table once the node is published in production."""
 
-    example = "iceberg_dml: {operation: delete, table: lake.shop.orders, where: amount < 0}"
+    example = "- iceberg_dml: {operation: delete, table: lake.shop.orders, where: amount < 0}"
 
     operation: Annotated[Literal["delete", "update", "merge"], Lowered]
     """A merge takes the node's rows, so only other `iceberg_dml` steps may follow it."""

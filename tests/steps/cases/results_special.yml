@@ -157,6 +157,11 @@ hints change nothing:
   ordered: true
   columns: {t: int}
   rows: [[1], [2], [3], [4], [5], [6]]
+iceberg_dml passes its rows on:
+  inputs: edges
+  steps: [iceberg_dml: {operation: delete, table: lake.shop.orders, where: n = 1}, filter: n = 1, select: n]
+  columns: {n: int}
+  rows: [[1]]
 profile:
   inputs: edges
   steps: [profile: [x, s], filter: n = 1, select: n]
