@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from seeknal_dagster.connectors.connector import Access
@@ -54,7 +54,7 @@ def stream(access: Access, query: str) -> "pa.RecordBatchReader":
             return pa.map_(in_utc(type.key_type), in_utc(type.item_type))
         return pa.list_(in_utc(type.value_type)) if pa.types.is_list(type) else type
 
-    reader: Any = access.session.connection.execute(query).to_arrow_reader(BATCH_ROWS)
+    reader = access.session.connection.sql(query).to_arrow_reader(BATCH_ROWS)
     return reader.cast(pa.schema(in_utc(pa.struct(reader.schema))))
 
 
