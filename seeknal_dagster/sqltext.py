@@ -63,6 +63,7 @@ _LEXERS = {
         r"`(?:[^`]++|``)*+`?",
     ),
 }
+_NOT_CODE = ("space", "comment")
 _COMMENT_BRACKET = re.compile(r"/\*|\*/")
 
 
@@ -84,18 +85,27 @@ def _end_of_comment(sql: str, start: int) -> int:
     return len(sql)
 
 
-@lru_cache(maxsize=4096)
 def code_tokens(sql: str, dialect: str = "duckdb") -> tuple[Token, ...]:
-    return tuple(token for token in scan(sql, dialect) if token.kind not in ("space", "comment"))
+    return _code_tokens(sql, dialect)
 
 
+@lru_cache(maxsize=4096)
+def _code_tokens(sql: str, dialect: str) -> tuple[Token, ...]:
+    return tuple(token for token in scan(sql, dialect) if token.kind not in _NOT_CODE)
+
+
+@lru_cache(maxsize=50_000)  # Every plan asks this of every node.
 def normalize(sql: str, dialect: str = "duckdb") -> str:
     """The same text for any two spellings that differ only in comments and white space.
 
     >>> normalize("SELECT a+1, 'x  y' -- why")
     "SELECT a + 1 , 'x  y'"
     """
-    return " ".join(token.text for token in code_tokens(sql, dialect)).rstrip("; ")
+    if "/*" in sql:
+        texts = [token.text for token in code_tokens(sql, dialect)]
+    else:  # Only a comment that may nest needs more than the pattern.
+        texts = [m[0] for m in _LEXERS[dialect].finditer(sql) if m.lastgroup not in _NOT_CODE]
+    return " ".join(texts).rstrip("; ")
 
 
 def statements(sql: str, dialect: str = "duckdb") -> list[str]:

@@ -6,7 +6,7 @@ from hypothesis import settings
 from seeknal_dagster.engines.duckdb import DuckDBSession, connect
 from tests.projects import Project
 
-os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
+os.environ.update(DAGSTER_DISABLE_TELEMETRY="1", DAGSTER_DG_UPDATE_CHECK_ENABLED="0")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

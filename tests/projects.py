@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,8 @@ from textwrap import dedent
 import yaml
 
 from seeknal_dagster.cli.app import main
+
+CHECKOUT = Path(__file__).parents[1]
 
 
 @dataclass
@@ -100,3 +103,8 @@ class Project:
 
     def data_files(self):
         return sorted((self.root / "warehouse" / "_seeknal" / "data").iterdir())
+
+
+def copy_example(folder):
+    built = shutil.ignore_patterns("warehouse", "target", "exports", ".dagster")
+    return Project(shutil.copytree(CHECKOUT / "example_project", folder / "roastery", ignore=built))

@@ -42,8 +42,6 @@ class DuckDBSession(Session):
         self.connection = connection
         self.catalog = "memory" if private else None
         """Where its schemas are. In a shared database it attaches one of its own."""
-        # Otherwise a missing table could be answered by one of our own local variables.
-        connection.execute("SET python_enable_replacements = false")
 
     def execute(self, sql: str) -> None:
         with engine_errors(sql):
@@ -89,14 +87,20 @@ class DuckDBEngine:
         spill = {"temp_directory": str(self._scratch / f"spill_{os.urandom(4).hex()}")}
         return connect(self._timezone, **spill | dict(self._config))
 
+    def _connect_for_sql(self) -> duckdb.DuckDBPyConnection:
+        connection = self.connect()
+        # Otherwise a missing table could be answered by one of our own local variables.
+        connection.execute("SET GLOBAL python_enable_replacements = false")
+        return connection
+
     @contextmanager
     def session(self, *, private: bool = False) -> Iterator[DuckDBSession]:
         """A script needs a private database, or its tables and settings would outlive it."""
         with self._lock:
             if not private and self._shared is None:
-                self._shared = self.connect()
+                self._shared = self._connect_for_sql()
             shared = None if private else self._shared
-            connection = shared.cursor() if shared else self.connect()
+            connection = shared.cursor() if shared else self._connect_for_sql()
             self._active.add(connection)
         session = DuckDBSession(connection, private=private)
         try:

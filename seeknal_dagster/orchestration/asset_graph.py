@@ -73,6 +73,7 @@ def _completed(task: Task, bound: BoundProject, specs: Mapping[str, dg.AssetSpec
         code_version=spec.code_version or code_version(task, bound),
         kinds=spec.kinds or {identifier(label) for label in _labels(task, bound)[:_MOST_KINDS]},
         metadata=metadata,
+        group_name=spec.group_name or identifier(bound.project.name),
         partitions_def=partitions_definition(task.spec.partitions, bound.project.settings.timezone),
     )
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import chdir
+from functools import partial
 from typing import Any
 
 import dagster as dg
 
 from seeknal_dagster.errors import SeeknalError
 from seeknal_dagster.execution.outcome import Outcome
-from seeknal_dagster.execution.scheduler import FIRST_RETRY_SECONDS
+from seeknal_dagster.execution.scheduler import FIRST_RETRY_SECONDS, interruptibly
 from seeknal_dagster.orchestration import markdown
 from seeknal_dagster.orchestration.asset_graph import AssetGraph, ProjectLike
 from seeknal_dagster.orchestration.metadata import (
@@ -84,7 +85,8 @@ def _execute(
     if graph.specs[node_id].partitions_def:
         within = Window(*(bound.replace(tzinfo=None) for bound in context.partition_time_window))
     with chdir(project.root):
-        outcome = run.runner.execute(node_id, force=mode == "all", log=context.log, within=within)
+        work = partial(run.runner.execute, node_id, force=mode == "all", log=context.log, within=within)
+        outcome = interruptibly(run.runner, work)
     whole = outcome.build
     if outcome.succeeded and len(outcome.partitions) == 1:
         [outcome] = outcome.partitions.values()

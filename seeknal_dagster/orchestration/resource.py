@@ -67,7 +67,7 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
         default_factory=_unset, description="A file to use instead of profiles.yml."
     )
     environment: str | None = Field(default_factory=_unset, description="Production, unless named.")
-    pyspark: dg.ResourceDependency[Any] = Field(default=None)
+    pyspark: dg.ResourceDependency[Any] = None  # type: ignore[assignment]
     """A resource of dagster-pyspark, whose config is laid over the project's `spark`."""
 
     _open: ExitStack = PrivateAttr(default_factory=ExitStack)

@@ -27,7 +27,8 @@ class SeeknalTranslator:
         """The asset for a node.
 
         The graph's edges, the code version, the kinds and the link to the file are added to what
-        this returns, so `deps` need only name assets outside the project.
+        this returns, so `deps` need only name assets outside the project. An asset with no group
+        joins the one named after the project.
         """
         options = node.dagster or AssetOptions()
         metadata: dict[str, Any] = {"seeknal/id": node.id}
@@ -41,8 +42,7 @@ class SeeknalTranslator:
             key=[*self.key_prefix, node.kind, key_part(node.name)],
             deps=[dg.AssetKey(key.split("/")) for key in options.deps],
             description=node.description,
-            group_name=options.group
-            or ("common" if node.form == "definition" else f"{node.kind}s"),
+            group_name=options.group or ("common" if node.form == "definition" else None),
             owners=_owners(node.owner),
             tags=tags,
             metadata=metadata,
