@@ -15,7 +15,7 @@ from seeknal_dagster.orchestration.partitions import partitions_definition
 from seeknal_dagster.orchestration.resource import SeeknalResource
 from seeknal_dagster.orchestration.translator import SeeknalTranslator
 from seeknal_dagster.planning.fingerprints import code_version
-from seeknal_dagster.planning.tasks import BoundProject, Task, bind
+from seeknal_dagster.planning.tasks import BoundProject, Task
 
 # Dagster walks a graph by recursion, and overflows the stack on a longer chain.
 LONGEST_CHAIN = 900
@@ -36,8 +36,7 @@ class AssetGraph:
     @classmethod
     def load(cls, project: ProjectLike, translator: SeeknalTranslator | None = None) -> Self:
         resource, translator = SeeknalResource.of(project), translator or SeeknalTranslator()
-        bound = bind(resource.load(), resource.run_parameters())
-        bound.check()
+        bound = resource.checked()
         nodes = bound.project.nodes
         translated = {id: translator.get_asset_spec(node) for id, node in nodes.items()}
         if faults := [*_collisions(bound, translated), *_too_deep(bound)]:

@@ -85,18 +85,18 @@ def _execute(
     if graph.specs[node_id].partitions_def:
         within = Window(*(bound.replace(tzinfo=None) for bound in context.partition_time_window))
     with chdir(project.root):
-        work = partial(run.runner.execute, node_id, force=mode == "all", log=context.log, within=within)
+        work = partial(
+            run.runner.execute, node_id, force=mode == "all", log=context.log, within=within
+        )
         outcome = interruptibly(run.runner, work)
     whole = outcome.build
     if outcome.succeeded and len(outcome.partitions) == 1:
         [outcome] = outcome.partitions.values()
     if outcome.succeeded and outcome.build:
-        yield dg.MaterializeResult(
-            asset_key=key,
-            metadata=_metadata(run, graph, outcome, outcome.build)
-            | row_counts(outcome.build, whole),
-            data_version=dg.DataVersion(outcome.build.version),
-        )
+        build = outcome.build
+        # Given with the result, it would also be stored in the op's output event.
+        context.add_asset_metadata(_metadata(run, graph, outcome, build) | row_counts(build, whole))
+        yield dg.MaterializeResult(asset_key=key, data_version=dg.DataVersion(build.version))
     for check in outcome.checks:
         if identifier(check.name) in declared_checks:
             yield dg.AssetCheckResult(**check_fields(check, key))

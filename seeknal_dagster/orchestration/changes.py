@@ -5,7 +5,8 @@ from pathlib import Path
 import dagster as dg
 
 from seeknal_dagster.execution.runs import open_planner
-from seeknal_dagster.orchestration.asset_graph import AssetGraph, ProjectLike
+from seeknal_dagster.orchestration.asset_graph import ProjectLike
+from seeknal_dagster.orchestration.resource import SeeknalResource
 from seeknal_dagster.orchestration.translator import SeeknalTranslator
 from seeknal_dagster.planning.plan import make_plan
 from seeknal_dagster.project.diff import ManifestDiff
@@ -26,14 +27,18 @@ def changed_assets(
     """
     if new is not None:
         before, after = _manifest(project), _manifest(new)
-        changed = ManifestDiff.compare(before, after).get_nodes_to_rebuild(after)
-        to_spec = (translator or SeeknalTranslator()).get_asset_spec
-        return dg.AssetSelection.assets(*(to_spec(after.nodes[id]).key for id in changed))
-    if isinstance(project, Manifest):
+        changed = [
+            after.nodes[id]
+            for id in ManifestDiff.compare(before, after).get_nodes_to_rebuild(after)
+        ]
+    elif isinstance(project, Manifest):
         raise TypeError("Give two manifests to compare, or one project's path.")
-    graph = AssetGraph.load(project, translator)
-    with open_planner(graph.bound, graph.resource.environment_name) as planner:
-        return graph.selection(make_plan(planner, graph.specs))
+    else:
+        resource = SeeknalResource.of(project)
+        with open_planner(bound := resource.checked(), resource.environment_name) as planner:
+            changed = [bound.project.nodes[id] for id in make_plan(planner, bound.tasks)]
+    to_spec = (translator or SeeknalTranslator()).get_asset_spec
+    return dg.AssetSelection.assets(*(to_spec(node).key for node in changed))
 
 
 def _manifest(source: ProjectLike | Manifest) -> Manifest:
@@ -41,4 +46,4 @@ def _manifest(source: ProjectLike | Manifest) -> Manifest:
         return source
     if isinstance(source, str | Path) and not Path(source).is_dir():
         return Manifest.load(source)
-    return AssetGraph.load(source).bound.project.manifest
+    return SeeknalResource.of(source).checked().project.manifest

@@ -6,6 +6,7 @@ import dagster as dg
 
 from seeknal_dagster.orchestration.asset_graph import AssetGraph, ProjectLike
 from seeknal_dagster.orchestration.assets import build_assets
+from seeknal_dagster.orchestration.collector import collecting_rarely
 from seeknal_dagster.orchestration.jobs import (
     build_asset_job,
     build_partition_jobs,
@@ -17,6 +18,7 @@ from seeknal_dagster.orchestration.sensor import sensor_for
 from seeknal_dagster.orchestration.translator import SeeknalTranslator
 
 
+@collecting_rarely()
 def build_definitions(
     project: ProjectLike,
     *,

@@ -24,6 +24,8 @@ class PooledEventLogStorage(SqliteEventLogStorage):
     def __init__(self, base_dir: str | None = None, inst_data: Any = None) -> None:
         self._chosen_dir, self._inst_data = base_dir, inst_data
         self._engines: OrderedDict[str, sqlalchemy.Engine] = OrderedDict()
+        self._schema: set[str] = set()
+        """The tables and columns that were found. Dagster asks for each asset, and drops none."""
 
     @classmethod
     def config_type(cls) -> Any:
@@ -38,6 +40,17 @@ class PooledEventLogStorage(SqliteEventLogStorage):
         default = Path(instance.root_directory, "history", "runs")
         super().__init__(self._chosen_dir or str(default), self._inst_data)
         super().register_instance(instance)
+
+    def has_table(self, table_name: str) -> bool:
+        if table_name not in self._schema and super().has_table(table_name):
+            self._schema.add(table_name)
+        return table_name in self._schema
+
+    def _has_asset_key_col_on_connection(self, conn: Any, column_name: str) -> bool:
+        name = f"asset_keys.{column_name}"
+        if name not in self._schema and super()._has_asset_key_col_on_connection(conn, column_name):
+            self._schema.add(name)
+        return name in self._schema
 
     def store_event(self, event: dg.EventLogEntry) -> None:
         super().store_event(event)

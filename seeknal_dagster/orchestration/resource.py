@@ -14,10 +14,11 @@ from seeknal_dagster.execution.runner import Runner
 from seeknal_dagster.execution.runs import open_run
 from seeknal_dagster.extras import import_extra
 from seeknal_dagster.loading import load_project
+from seeknal_dagster.orchestration.collector import collecting_rarely
 from seeknal_dagster.planning.cache import Cache
 from seeknal_dagster.planning.remembered import bind_as_last_built
 from seeknal_dagster.planning.selection import Scope
-from seeknal_dagster.planning.tasks import bind
+from seeknal_dagster.planning.tasks import BoundProject, bind
 from seeknal_dagster.project.parameters import RunParameters, parameter_values
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.settings import flat_config, project_root, read_settings
@@ -116,6 +117,12 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
             project = project.with_settings(spark=project.settings.spark | config)
         return project.with_settings(engine=self.engine) if self.engine else project
 
+    def checked(self) -> BoundProject:
+        """The project as it is now, with this resource's parameters. Its faults are raised."""
+        bound = bind(self.load(), self.run_parameters())
+        bound.check()
+        return bound
+
     def run_parameters(self, run_id: str | None = None) -> RunParameters:
         values = parameter_values(
             self.params, day=self.date, start_date=self.start_date, end_date=self.end_date
@@ -127,6 +134,7 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
     ) -> OpenRun:
         """Read the project once for all the ops that this process runs."""
         if self._run is None:
+            self._open.enter_context(collecting_rarely())
             project, run = self.load(), self.run_parameters(run_id)
             if mode == "noticed":
                 with open_warehouse(project.warehouse_folder, create=False) as warehouse:

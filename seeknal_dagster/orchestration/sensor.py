@@ -11,6 +11,7 @@ import dagster as dg
 from seeknal_dagster.digests import digest
 from seeknal_dagster.errors import SeeknalError
 from seeknal_dagster.orchestration.asset_graph import AssetGraph, ProjectLike
+from seeknal_dagster.orchestration.collector import collecting_rarely
 from seeknal_dagster.orchestration.jobs import AssetJob, build_asset_job
 from seeknal_dagster.orchestration.reporting import unreported
 from seeknal_dagster.orchestration.resource import BUILD_TAG
@@ -76,7 +77,8 @@ def sensor_for(
     def watch(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         tick = _Tick(context, graph, name, url, _Cursor(**json.loads(context.cursor or "{}")))
         try:
-            result = tick.evaluate()
+            with collecting_rarely():
+                result = tick.evaluate()
         except SeeknalError as error:  # A half-saved project is no failure of the sensor.
             result = dg.SensorResult(skip_reason=str(error))
         return result._replace(cursor=json.dumps(asdict(tick.cursor)))

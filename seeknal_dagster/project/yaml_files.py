@@ -129,4 +129,6 @@ def _check_expanded_size(text: str, name: str) -> None:
             problem = f"The YAML is nested more than {MAX_YAML_DEPTH} deep. Flatten it."
         else:
             continue
-        raise ProjectError([Fault(problem, name, event.start_mark.line + 1 if event.start_mark else 1)])
+        raise ProjectError(
+            [Fault(problem, name, event.start_mark.line + 1 if event.start_mark else 1)]
+        )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from seeknal_dagster.digests import digest, digest_file
-from seeknal_dagster.engines.parquet import restore_column, is_stored_as_it_is, write_parquet
+from seeknal_dagster.engines.parquet import is_stored_as_it_is, restore_column, write_parquet
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.sqltext import quote_identifier, quote_string
 from seeknal_dagster.warehouse.records import Table

@@ -1,7 +1,5 @@
 """One table of awkward values, on which every expression is tried."""
 
-# ruff: noqa: E501
-
 NAN, INF = float("nan"), float("inf")
 
 COLUMNS = {

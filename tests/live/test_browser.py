@@ -21,7 +21,7 @@ def page():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
-        page = browser.new_page(viewport={"width": 1900, "height": 1150})
+        page = browser.new_page(viewport={"width": 1900, "height": 1450})
         page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
         page.add_init_script("localStorage.setItem('communityNux', '1')")
         page.set_default_timeout(60_000)

@@ -158,6 +158,20 @@ def test_the_manifest_resolves_common_keys_and_keeps_the_rest(project, monkeypat
     )
 
 
+@pytest.mark.parametrize(
+    ("cron", "words"), [("0 25 * * *", "hour is 0 to 23"), ("0 2", "five fields")]
+)
+def test_an_impossible_schedule_is_refused(project, cron, words):
+    project.write("seeknal/t.yml", NODE)
+    project.write(
+        "seeknal.yml",
+        f"schedules:\n  - {{name: a, cron: '*/90 2 * * 1-5'}}\n  - {{name: b, cron: '{cron}'}}",
+    )
+    [fault] = project.cli("parse", code=2).err.splitlines()[1:]
+    assert "seeknal.yml:3" in fault
+    assert words in fault
+
+
 def test_a_folder_without_nodes_is_refused(project):
     assert "No nodes were found" in project.cli("run", code=2).err
 

@@ -1,0 +1,18 @@
+"""Keeping Python's cycle collector from walking Dagster's large heap again and again."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+
+
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """At its usual pace the collector takes a tenth of a run of small assets."""
+    usual = gc.get_threshold()
+    gc.set_threshold(max(usual[0], _ALLOCATIONS_BETWEEN_COLLECTIONS), *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
