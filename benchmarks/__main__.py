@@ -2,9 +2,12 @@
 
 import argparse
 import json
+from pathlib import Path
 from pkgutil import resolve_name
 
+from benchmarks.chart import chart
 from benchmarks.peers import WORK
+from benchmarks.timing import Cost, Row
 
 SUITES = {
     "dagster": "pipelines:dagster",
@@ -38,12 +41,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--chart", type=Path, help="an SVG to draw of every suite's latest result")
     options = parser.parse_args()
     print("| Work | Beside | Ours | Theirs | Result | Goal |\n|---|---|---|---|---|---|")
     for name in options.suites or SUITES:
         rows = list(resolve_name(f"benchmarks.{SUITES[name]}")(options.repeats))
         print(*map(line, rows), sep="\n", flush=True)
         (WORK / f"{name}.json").write_text(json.dumps(rows))
+    if options.chart:
+        saved = (path for name in SUITES if (path := WORK / f"{name}.json").exists())
+        found = [row for path in saved for row in json.loads(path.read_text())]
+        rows = [Row(work, beside, Cost(*a), Cost(*b), goal) for work, beside, a, b, goal in found]
+        options.chart.write_text(chart([row for row in rows if row.goal >= 1]))
 
 
 main()

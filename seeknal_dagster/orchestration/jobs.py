@@ -70,6 +70,7 @@ def _build_schedule(graph: AssetGraph, schedule: Schedule, job: AssetJob) -> dg.
     def request(context: dg.ScheduleEvaluationContext) -> dg.RunRequest:
         config = {
             "date": context.scheduled_execution_time.date().isoformat(),
+            "scheduled_at": context.scheduled_execution_time.isoformat(),
             "params": graph.resource.params | schedule.params,
         }
         return dg.RunRequest(

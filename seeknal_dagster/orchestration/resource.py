@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -59,6 +60,7 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
         default_factory=dict, description="Run parameters, for {{ name }}."
     )
     date: str | None = Field(default_factory=_unset, description="The day that the run stands for.")
+    scheduled_at: str | None = Field(default_factory=_unset, description="Set by schedules.")
     start_date: str | None = Field(default_factory=_unset, description="The parameter start_date.")
     end_date: str | None = Field(default_factory=_unset, description="The parameter end_date.")
     engine: str | None = Field(
@@ -127,7 +129,9 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
         values = parameter_values(
             self.params, day=self.date, start_date=self.start_date, end_date=self.end_date
         )
-        return RunParameters(values, run_id) if run_id else RunParameters(values)
+        scheduled_at = datetime.fromisoformat(self.scheduled_at) if self.scheduled_at else None
+        run = RunParameters(values, scheduled_at=scheduled_at)
+        return replace(run, run_id=run_id) if run_id else run
 
     def open_run(
         self, run_id: str, mode: BuildMode, find_selected: Callable[[], frozenset[str]]

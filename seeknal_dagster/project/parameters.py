@@ -19,6 +19,8 @@ class RunParameters:
     run_id: str = field(default_factory=lambda: str(uuid.uuid4()))
     now: datetime = field(default_factory=_local_now)
     """When the run began, in the local time zone. Every node of a run sees the same instant."""
+    scheduled_at: datetime | None = None
+    """Set by a schedule, whose loads become true then and not at midnight of their day."""
 
     def __post_init__(self) -> None:
         if "today" in self.values:

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from tests.dagster_runs import run_job
+
 SCD = [{"scd": {"type": 2, "keys": ["k"]}}]
 
 
@@ -124,6 +126,15 @@ def test_the_machines_time_zone_changes_no_instant(project, zone):
         assert project.rows(f"SELECT start_date::VARCHAR FROM transform.{name}") == [
             ("2025-03-04 00:00:00",)
         ]
+
+
+def test_a_scheduled_load_begins_at_the_scheduled_time_in_any_zone(project):
+    project.transform("s", "SELECT 1 AS k, 'a' AS v")
+    project.node("transform.d", ["transform.s"], steps=SCD)
+    project.run("--date", "2025-03-05")
+    project.transform("s", "SELECT 1 AS k, 'b' AS v")
+    run_job(project.root, date="2025-03-04", scheduled_at="2025-03-04T20:00:00-08:00")
+    assert history(project, "start_date::VARCHAR")[-1] == ("2025-03-05 04:00:00",)
 
 
 def test_nothing_but_a_production_run_touches_its_history(project):

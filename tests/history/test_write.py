@@ -32,7 +32,7 @@ def test_a_parameter_that_the_node_uses_makes_another_load(project):
 def test_a_parameter_given_in_place_of_its_default_makes_another_load(project):
     project.source("a", "k\n1\n")
     keys = {"write": {"mode": "append"}, "params": {"who": "own"}}
-    project.transform("t", "SELECT '{{ who }}' FROM input_0", "source.a", **keys)
+    project.transform("t", "SELECT '{{ who }}' AS who FROM input_0", "source.a", **keys)
     for arguments in ([], ["--param", "who=own"], ["--param", "who=given"], []):
         project.run("--full", *arguments)
     assert project.rows("transform.t") == [("own",), ("given",), ("own",)]

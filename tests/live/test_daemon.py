@@ -81,3 +81,19 @@ def test_re_execution_and_cancelling(shop):
         assert shop.cli("history", "--format", "json").json["runs"][0]["status"] == "interrupted"
         shop.transform("count", "SELECT 5 AS n")
         assert "transform.count" in shop.run().built
+
+
+def test_a_backfill(project):
+    days = {"by": "day", "start": "2025-01-01", "end": "2025-01-04"}
+    project.transform("days", "SELECT DATE '{{ start_date }}' AS day", partitions=days)
+    project.transform(
+        "next", "SELECT day + 1 AS day FROM input_0", "transform.days", partitions=days
+    )
+    with dagster_dev(project.root) as server:
+        launch = "mutation($p: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $p) { ... on LaunchBackfillSuccess { backfillId } } }"
+        assets = [{"path": ["transform", name]} for name in ("days", "next")]
+        chosen = {"assetSelection": assets, "partitionNames": ["2025-01-01", "2025-01-03"]}
+        backfill = server.graphql(launch, p=chosen)["launchPartitionBackfill"]["backfillId"]
+        wait_for(lambda: len(server.runs(backfill=backfill)) == 2, "a run for each partition")
+        assert all(server.finished(run.run_id).is_success for run in server.runs(backfill=backfill))
+    assert project.rows("transform.next") == [("2025-01-02",), ("2025-01-04",)]

@@ -149,10 +149,12 @@ class HistoryLoad:
         )
 
     def _now(self) -> datetime:
-        return self.context.run.now.astimezone(UTC).replace(tzinfo=None)
+        run = self.context.run
+        return (run.scheduled_at or run.now).astimezone(UTC).replace(tzinfo=None)
 
     def _instant(self) -> datetime:
-        day, newest = self.context.run.given_day, self.memory.now.newest
+        run, newest = self.context.run, self.memory.now.newest
+        day = None if run.scheduled_at else run.given_day
         at = datetime.combine(day, time()) if day else self._now()
         if newest is None or at > newest:
             return at
