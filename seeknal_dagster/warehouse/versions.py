@@ -11,6 +11,7 @@ from seeknal_dagster.warehouse.records import Table
 from seeknal_dagster.warehouse.tables import scan
 from seeknal_dagster.warehouse.warehouse import Warehouse
 
+_FIRST_ROWS = 10_000
 _FLOATS = ("DOUBLE", "FLOAT")
 _LOOSELY_EQUAL = (*_FLOATS, "INTERVAL", "TIME WITH", "VARIANT", "GEOMETRY")
 
@@ -29,8 +30,12 @@ def with_versions(
     # A table that shares files with the last build is a history, which is never scanned again.
     if old is not None and old.rows == new.rows and not set(old.files) & set(new.files):
         shared = [column for column in new.columns if column in old.columns]
+        before, after = scan(warehouse, old), scan(warehouse, new)
+        if ordered and shared and new.rows > 10 * _FIRST_ROWS:  # Most changes show at once.
+            firsts = (f"{query} LIMIT {_FIRST_ROWS}" for query in (before, after))
+            shared = _same_in_order(session, next(firsts), next(firsts), shared)
         compare = _same_in_order if ordered else _same_in_any_order
-        same = shared and compare(session, scan(warehouse, old), scan(warehouse, new), shared)
+        same = shared and compare(session, before, after, shared)
     kept = {name: old.column_versions[name] for name, _ in same} if old else {}
     fresh = os.urandom(6).hex()
     versions = {name: kept.get(name, fresh) for name, _ in new.columns}

@@ -97,6 +97,12 @@ def test_refused_loads_lose_nothing(project):
     assert "such as: 7" in load(project, 2, [(7, 1, 0, 0), (7, 1, 0, 0)], code=1).out
     load(project, 2, [(1, 1, 0, 0)])
     assert "such as: NULL" in load(project, 3, [(None, 1, 0, 0), (None, 2, 0, 0)], code=1).out
+    for repeated in (
+        [(1, 1, 0, 0)] * 2,
+        [(1, 1, 0, 0), (1, 2, 0, 0)],
+        [(1, 1, 0, 0), *[(5, 1, 0, 0)] * 2],
+    ):
+        assert "more than once" in load(project, 3, repeated, deletes="close", code=1).out
     assert "before the newest" in load(project, 1, [(1, 2, 0, 0)], code=1).out
     assert "allow_empty" in load(project, 3, [], deletes="close", code=1).out
     assert "--reset" in load(project, 3, [(1, 2, 0, 0)], code=1, type=1).out

@@ -174,6 +174,15 @@ def test_the_same_groups_in_another_order_stop_the_rebuild(project):
     assert project.run().built == {"transform.groups"}
 
 
+def test_a_change_far_into_a_large_table_is_seen(project):
+    project.transform("large", "SELECT i, i AS j FROM range(200_000) t(i)")
+    for column in "ij":
+        project.transform(column, f"SELECT sum({column}) FROM input_0", "transform.large")
+    project.run()
+    project.edit("seeknal/transform.large.yml", "i AS j", "least(i, 199_998) AS j")
+    assert project.run().built == {"transform.large", "transform.j"}
+
+
 def test_a_new_order_by_is_a_change(shop):
     shop.transform("first", "SELECT id FROM input_0 LIMIT 1", "transform.paid")
     shop.run()

@@ -1,5 +1,6 @@
 """One build of a node that keeps history."""
 
+import re
 from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 from typing import TYPE_CHECKING
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from seeknal_dagster.kinds.context import BuildContext
 
 _MAY_CHANGE = {"track", "deletes", "allow_empty", "keys"}
+_NAMES_AND_SELECTS = re.compile(r'"[^"\n]*"|\bselect\b', re.IGNORECASE)
+_PICKS_ROWS = re.compile(r"\b(limit|(table)?sample|distinct|qualify)\b", re.IGNORECASE)
 _GIVEN_DAY = "the day of the load"
 
 
@@ -74,7 +77,11 @@ class HistoryLoad:
 
     def _merge(self, scd: Scd, query: str) -> Loaded:
         work, memory = self.work, self.memory
-        batch = work.read(self.context.store(query)) if may_vary(query) else work.named(query)
+        # The batch is read more than once, so one that could differ each time is stored first.
+        is_stable = not may_vary(_NAMES_AND_SELECTS.sub("", query)) and not _PICKS_ROWS.search(
+            query
+        )
+        batch = work.named(query) if is_stable else work.read(self.context.store(query))
 
         def load(kept: Kept, at: datetime) -> Loaded:
             dimension = Dimension(work, scd, self.surrogates, kept, batch, at)

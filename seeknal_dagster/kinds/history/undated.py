@@ -23,15 +23,10 @@ class UndatedLoad:
 
     def run(self) -> Loaded:
         d, work = self.d, self.d.work
-        keys = names(d.keys)
-        work.refuse_keys(
-            f"SELECT {keys} FROM {d.batch.source} GROUP BY {keys} HAVING count(*) > 1",
-            d.keys,
-            "The load holds a key more than once",
-            "Deduplicate it, or give `scd` an `effective` column.",
-        )
         d.refuse_emptying()
         stored = d.kept.current
+        if stored is None or not d.closes:
+            self._refuse_repeated_keys()
         if stored is None:
             changes, affected, counts = f"({self._changes()})", None, {}
         else:
@@ -39,6 +34,8 @@ class UndatedLoad:
             counts = dict(work.session.rows(f"SELECT action, count(*) FROM {changes} GROUP BY 1"))
             key_values = ((k, f"coalesce({self.new[k]}, {self.old[k]})") for k in d.keys)
             affected = f"(SELECT {listed(key_values)} FROM {changes})"
+            if d.closes and self._may_repeat_keys(stored.rows, counts, affected):
+                self._refuse_repeated_keys()
         changed, closed = counts.get("renew", 0) + counts.get("touch", 0), counts.get("close", 0)
         unchanged = (stored.rows if stored else 0) - changed - closed
 
@@ -56,6 +53,25 @@ class UndatedLoad:
         inserted = (kept.current.rows if kept.current else 0) - changed - unchanged
         counts = {"inserted": inserted, "changed": changed, "closed": closed}
         return Loaded(kept, counts | {"unchanged": unchanged})
+
+    def _repeated(self, rows: str) -> str:
+        keys = names(self.d.keys)
+        return f"SELECT {keys} FROM {rows} AS loaded GROUP BY {keys} HAVING count(*) > 1"
+
+    def _refuse_repeated_keys(self) -> None:
+        self.d.work.refuse_keys(
+            self._repeated(self.d.batch.source),
+            self.d.keys,
+            "The load holds a key more than once",
+            "Deduplicate it, or give `scd` an `effective` column.",
+        )
+
+    def _may_repeat_keys(self, stored: int, counts: dict[str, int], affected: str) -> bool:
+        """When absent keys are closed, the counts show a repeat without a pass over every key."""
+        work = self.d.work
+        expected = stored - counts.get("close", 0) + counts.get("insert", 0)
+        loaded = work.session.count(f"SELECT 1 AS one FROM {self.d.batch.source}")
+        return loaded != expected or work.has(f"({self._repeated(affected)})")
 
     def _changes(self) -> str:
         """The keys that the load does something to, with both of their rows and the action."""
