@@ -15,10 +15,19 @@ from seeknal_dagster.planning.tasks import Task
 from seeknal_dagster.project.secrets import Redactor, is_secret_name
 from seeknal_dagster.warehouse.records import Build
 
+_CHEAPLY_COMPARED_ROWS = 500_000
+
 
 def as_build(
-    task: Task, assessment: Assessment, context: BuildContext, output: Output, redactor: Redactor
+    task: Task,
+    assessment: Assessment,
+    context: BuildContext,
+    output: Output,
+    redactor: Redactor,
+    *,
+    needs_comparing: bool,
 ) -> Build:
+    """Unless it `needs_comparing`, a large table is the same as before only if its bytes are."""
     seen = assessment.observation
     fingerprint = seen.fingerprint
     if seen.files_have_moved():  # Then nobody knows which content was read.
@@ -27,6 +36,13 @@ def as_build(
 
     before = assessment.head.build if assessment.head else None
     old = before.tables if before and context.warehouse.has_files(before) else {}
+    if not needs_comparing:
+        old = {
+            id: table
+            for id, table in old.items()
+            if id in output.tables
+            and (table.rows <= _CHEAPLY_COMPARED_ROWS or table.version == output.tables[id].version)
+        }
     # When nothing has changed, another order of rows is only an accident of Spark's scheduling.
     ordered = task.spec.has_row_order and bool(assessment.reasons or context.engine_name != "spark")
     tables = {

@@ -20,6 +20,7 @@ from seeknal_dagster.kinds.context import BuildContext
 from seeknal_dagster.planning.planner import REQUESTED, Assessment, Planner
 from seeknal_dagster.planning.tasks import Task
 from seeknal_dagster.project.partitions import Window
+from seeknal_dagster.project.settings import PRODUCTION
 from seeknal_dagster.results import Sample
 from seeknal_dagster.warehouse.combining import combine
 from seeknal_dagster.warehouse.database import WarehouseError
@@ -36,14 +37,16 @@ LOG = logging.getLogger("seeknal_dagster")
 class Runner:
     """Executes the nodes of one run, on any number of threads. The caller keeps the order."""
 
-    def __init__(self, planner: Planner, *, deliver: bool = True) -> None:
+    def __init__(
+        self, planner: Planner, *, deliver: bool = True, forced: frozenset[str] = frozenset()
+    ) -> None:
         self.planner = planner
         self.bound, self.warehouse, self.state = planner.bound, planner.warehouse, planner.state
         self.outcomes: dict[str, Outcome] = {}
         self._parts: dict[str, dict[str, Outcome]] = {}
         self.spark = SparkEngine(self.bound.project.name, self.bound.project.settings)
         self.was_interrupted = False
-        self._deliver = deliver
+        self._deliver, self._forced = deliver, forced
         self._runs = RunLog(self.warehouse)
         self._engine: DuckDBEngine | None = None
         self._engine_lock = threading.Lock()
@@ -232,9 +235,9 @@ class Runner:
                 return Outcome(
                     node_id, "failed", reasons=reasons, checks=checks, error=error, is_final=True
                 )
-            build = as_build(
-                task, assessment, context, replace(output, checks=checks), self.bound.redactor
-            )
+            output, redactor = replace(output, checks=checks), self.bound.redactor
+            matters = self._sameness_matters(node_id)
+            build = as_build(task, assessment, context, output, redactor, needs_comparing=matters)
             build = replace(build, seconds=time.perf_counter() - started)
             self.warehouse.make_durable([f for f in context.new_files if f in build.files])
             kept = build.files  # From here on, only the state knows whether they are in use.
@@ -245,6 +248,14 @@ class Runner:
         finally:
             for file in set(context.new_files).difference(kept):
                 self.warehouse.path(file).unlink(missing_ok=True)
+
+    def _sameness_matters(self, node_id: str) -> bool:
+        """Whether unchanged data could spare a build, or stop a load or delivery from repeating."""
+        family = [node_id, *self.bound.project.graph.children[node_id]]
+        specs = [self.bound.tasks[id].spec for id in family]
+        return not self._forced.issuperset(family) or any(
+            spec.keeps_history or spec.partitions or spec.targets(PRODUCTION) for spec in specs
+        )
 
     def _check_can_build(self, task: Task, context: BuildContext) -> None:
         node_id, previous = task.node.id, context.previous

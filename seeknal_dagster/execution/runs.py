@@ -76,7 +76,8 @@ def open_run(
         runs = RunLog(warehouse)
         runs.begin(record, snapshot.digest, snapshot.pack, join)
         state = create_environment(warehouse.database, environment)
-        with closing(Runner(Planner(bound, warehouse, state, digests, refresh))) as runner:
+        planner = Planner(bound, warehouse, state, digests, refresh)
+        with closing(Runner(planner, forced=scope.forced)) as runner:
             yield runner
         digests.save()
         try:

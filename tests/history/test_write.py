@@ -38,6 +38,17 @@ def test_a_parameter_given_in_place_of_its_default_makes_another_load(project):
     assert project.rows("transform.t") == [("own",), ("given",), ("own",)]
 
 
+def test_a_large_input_in_another_order_is_the_same_load_under_full(project):
+    project.transform("groups", "SELECT i FROM range(600_000) t(i) GROUP BY i")
+    project.transform(
+        "t", "SELECT count(*) AS n FROM input_0", "transform.groups", write={"mode": "append"}
+    )
+    project.run()
+    project.edit("seeknal/transform.groups.yml", "range(600_000)", "range(599_999, -1, -1)")
+    project.run("--full")
+    assert project.rows("transform.t") == [(600_000,)]
+
+
 def test_without_inputs_the_rows_identify_the_load(project):
     for sql in ("FROM range(3)", "FROM range(2, -1, -1)", "FROM range(1)"):
         project.transform("t", sql, write={"mode": "append"})
