@@ -118,11 +118,9 @@ def dry_run(
     from seeknal_dagster.execution.runs import open_trial
     from seeknal_dagster.execution.scheduler import run_graph
     from seeknal_dagster.planning.selection import Scope, find_node
-    from seeknal_dagster.project.parameters import parameter_values
     from seeknal_dagster.warehouse.environments import environment_name
 
-    given = options.given_parameters(param, params)
-    values = parameter_values(given, day=date, start_date=start_date, end_date=end_date)
+    values = options.run_values(param, params, date, start_date, end_date)
     bound = options.load(path, values, profile=profile, environment=env)
     bound.check()
     node_id = find_node(bound.project, node)
@@ -146,15 +144,11 @@ def dry_run(
 def _prepare(context: Context, env: str | None) -> tuple["BoundProject", "Scope", str]:
     """Read the options that `plan` and `run` share."""
     from seeknal_dagster.planning.selection import select
-    from seeknal_dagster.project.parameters import parameter_values
     from seeknal_dagster.warehouse.environments import environment_name
 
     given = context.params
-    values = parameter_values(
-        options.given_parameters(given["param"], given["params"]),
-        day=given["date"],
-        start_date=given["start_date"],
-        end_date=given["end_date"],
+    values = options.run_values(
+        given["param"], given["params"], given["date"], given["start_date"], given["end_date"]
     )
     bound = options.load(
         Path(given["path"]),

@@ -26,11 +26,9 @@ def compile(
     from seeknal_dagster.atomic import replacing
     from seeknal_dagster.compiling.scripts import compile_node
     from seeknal_dagster.planning.selection import find_node
-    from seeknal_dagster.project.parameters import parameter_values
     from seeknal_dagster.warehouse.environments import environment_name
 
-    given = options.given_parameters(param, params)
-    values = parameter_values(given, day=date, start_date=start_date, end_date=end_date)
+    values = options.run_values(param, params, date, start_date, end_date)
     bound = options.load(path, values, profile=profile, environment=env)
     bound.check()
     node_id = find_node(bound.project, node)

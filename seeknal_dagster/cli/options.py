@@ -60,6 +60,19 @@ def given_parameters(param: Sequence[str] | None, params: str | None = None) -> 
     return values
 
 
+def run_values(
+    param: Sequence[str] | None,
+    params: str | None,
+    date: str | None,
+    start_date: str | None,
+    end_date: str | None,
+) -> dict[str, Any]:
+    from seeknal_dagster.project.parameters import parameter_values
+
+    given = given_parameters(param, params)
+    return parameter_values(given, day=date, start_date=start_date, end_date=end_date)
+
+
 def load(
     path: Path,
     values: dict[str, Any] | None = None,
