@@ -137,7 +137,7 @@ def explain(
 
 
 def _explanation(bound: "BoundProject", node_id: str) -> dict[str, Any]:
-    from seeknal_dagster.kinds.placement import ENGINE, in_engine
+    from seeknal_dagster.kinds.reading.placement import ENGINE, in_engine
     from seeknal_dagster.kinds.source import Source
 
     task, sql = bound.tasks[node_id], None

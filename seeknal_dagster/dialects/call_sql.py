@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from seeknal_dagster.dialects.datatypes import STRING, DataType, backticked, parse_type
 from seeknal_dagster.dialects.functions.definition import Function, Parameter, fill
 from seeknal_dagster.dialects.semantics.coercion import common_type
 from seeknal_dagster.dialects.translate import translate_expression
 from seeknal_dagster.dialects.types import cast, column_type, literal, spark_literal
+from seeknal_dagster.engines.datatypes import STRING, DataType, backticked, parse_type
 from seeknal_dagster.engines.session import Dialect, Session
 from seeknal_dagster.errors import BuildError, did_you_mean
 from seeknal_dagster.results import Column

@@ -102,7 +102,7 @@ def _snake_case(name: str) -> str:
 def _check_arguments(
     name: str, parameters: Sequence["Parameter"], keys: set[str], given: dict[str, Any]
 ) -> None:
-    from seeknal_dagster.dialects.datatypes import parse_type
+    from seeknal_dagster.engines.datatypes import parse_type
 
     names = [parameter.name for parameter in parameters]
     takes = f"It takes: {', '.join(names)}." if names else "It takes none."

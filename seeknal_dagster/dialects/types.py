@@ -7,12 +7,12 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
-from seeknal_dagster.dialects.datatypes import STRING, DataType, parse_type
 from seeknal_dagster.dialects.semantics import casts
 from seeknal_dagster.dialects.semantics.clock import wall_clock
 from seeknal_dagster.dialects.semantics.date_patterns import format_time, parse_time
 from seeknal_dagster.dialects.semantics.values import once, stored, text
 from seeknal_dagster.dialects.translate import translate_expression
+from seeknal_dagster.engines.datatypes import STRING, DataType, parse_type
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.sqltext import quote_spark_string

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seeknal_dagster.dialects.datatypes import DataType, backticked, parse_type
+from seeknal_dagster.engines.datatypes import DataType, backticked, parse_type
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.engines.spark_session import SparkSqlSession, spark_errors
 from seeknal_dagster.engines.spark_types import (

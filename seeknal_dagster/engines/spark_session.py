@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
-from seeknal_dagster.dialects.datatypes import backticked
+from seeknal_dagster.engines.datatypes import backticked
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.results import Column

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from seeknal_dagster.dialects.datatypes import INT, STRING, VOID, DataType, parse_type
+from seeknal_dagster.engines.datatypes import INT, STRING, VOID, DataType, parse_type
 from seeknal_dagster.errors import BuildError, NotOnSpark
 from seeknal_dagster.results import Column
 

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from seeknal_dagster.execution.runner import Runner
-from seeknal_dagster.kinds.step_code import module_files
+from seeknal_dagster.kinds.watching.step_code import module_files
 from seeknal_dagster.planning.file_digests import FileDigests
 from seeknal_dagster.planning.planner import Planner
 from seeknal_dagster.planning.selection import Scope

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from seeknal_dagster.components.steps import Step, step_for_class_name
 from seeknal_dagster.kinds.spec import NodeSpec, Output, Watch
-from seeknal_dagster.kinds.step_code import step_files, steps_watch
+from seeknal_dagster.kinds.watching.step_code import step_files, steps_watch
 from seeknal_dagster.models import Lowered, Many, Sql, StrictModel
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.project import Project

@@ -9,7 +9,8 @@ from pydantic import AliasChoices, Field, PositiveFloat, field_serializer, model
 from seeknal_dagster.connectors.exports import ExportFormat
 from seeknal_dagster.connectors.registry import target_connector
 from seeknal_dagster.connectors.webhooks import Endpoint
-from seeknal_dagster.kinds.exposure_targets import (
+from seeknal_dagster.kinds.spec import NodeSpec, Output, Target
+from seeknal_dagster.kinds.targets.exposures import (
     ApiTarget,
     DatabaseTarget,
     FileTarget,
@@ -17,7 +18,6 @@ from seeknal_dagster.kinds.exposure_targets import (
     UnsupportedTarget,
     exposed_rows,
 )
-from seeknal_dagster.kinds.spec import NodeSpec, Output, Target
 from seeknal_dagster.models import Lowered, Section
 from seeknal_dagster.project.secrets import without_secrets
 from seeknal_dagster.project.settings import PRODUCTION

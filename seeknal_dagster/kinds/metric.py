@@ -8,8 +8,8 @@ from seeknal_dagster.components.metrics.catalog import Catalog, Term, UnknownNam
 from seeknal_dagster.components.metrics.definitions import MetricDefinition
 from seeknal_dagster.components.metrics.queries import input_names
 from seeknal_dagster.errors import BuildError, Fault
-from seeknal_dagster.kinds.relation import Relation
 from seeknal_dagster.kinds.spec import NodeSpec, Output, Unbuildable
+from seeknal_dagster.kinds.sql.relation import Relation
 from seeknal_dagster.project.node import Node
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from seeknal_dagster.components.column_types import is_number, is_text
 from seeknal_dagster.components.training import Algorithm, new_estimator, train
 from seeknal_dagster.engines.parquet import cast_column
 from seeknal_dagster.errors import BuildError
-from seeknal_dagster.kinds.relation import Relation
-from seeknal_dagster.kinds.row_checks import no_nulls
+from seeknal_dagster.kinds.checks.row_checks import no_nulls
 from seeknal_dagster.kinds.spec import NodeSpec, Output
+from seeknal_dagster.kinds.sql.relation import Relation
 from seeknal_dagster.models import Lowered, Section, Substituted
 from seeknal_dagster.sqltext import quote_identifier
 from seeknal_dagster.warehouse.tables import scan

@@ -7,8 +7,8 @@ from pydantic import Field, NonNegativeInt
 
 from seeknal_dagster.components.column_types import is_moment
 from seeknal_dagster.components.statistics import Statistic, statistics
-from seeknal_dagster.kinds.relation import Relation
 from seeknal_dagster.kinds.spec import Output
+from seeknal_dagster.kinds.sql.relation import Relation
 from seeknal_dagster.kinds.table import TableSpec
 from seeknal_dagster.models import Many, Section
 from seeknal_dagster.results import Column

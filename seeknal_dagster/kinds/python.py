@@ -16,12 +16,12 @@ from seeknal_dagster.engines.parquet import cast_column
 from seeknal_dagster.errors import BuildError, Fault
 from seeknal_dagster.kinds.definitions import Definition
 from seeknal_dagster.kinds.feature_group import FeatureGroup
-from seeknal_dagster.kinds.project_code import code_watch, outside_values
-from seeknal_dagster.kinds.reading import Reading
+from seeknal_dagster.kinds.reading.fetched import Reading
 from seeknal_dagster.kinds.second_order_aggregation import SecondOrderAggregation
 from seeknal_dagster.kinds.source import Source
 from seeknal_dagster.kinds.spec import NodeSpec, Output, Watch
 from seeknal_dagster.kinds.table import TableSpec
+from seeknal_dagster.kinds.watching.project_code import code_watch, outside_values
 from seeknal_dagster.pipeline.discovery import PythonOrigin, workspace_of
 from seeknal_dagster.pipeline.isolation import run_isolated
 from seeknal_dagster.pipeline.running import Call, Input

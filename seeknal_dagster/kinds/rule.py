@@ -10,12 +10,12 @@ from pydantic import AliasChoices, BeforeValidator, Field, NonNegativeFloat, mod
 
 from seeknal_dagster.components.statistics import FRESHNESS
 from seeknal_dagster.errors import BuildError, Fault
-from seeknal_dagster.kinds import row_checks
-from seeknal_dagster.kinds.profile_checks import MetricCheck, check_profile
-from seeknal_dagster.kinds.relation import Relation
-from seeknal_dagster.kinds.row_checks import Finding
-from seeknal_dagster.kinds.scripts import is_script, reference_faults, run_script
+from seeknal_dagster.kinds.checks import row_checks
+from seeknal_dagster.kinds.checks.row_checks import Finding
+from seeknal_dagster.kinds.checks.thresholds import MetricCheck, check_profile
 from seeknal_dagster.kinds.spec import NodeSpec, Output, Watch
+from seeknal_dagster.kinds.sql.relation import Relation
+from seeknal_dagster.kinds.sql.scripts import is_script, reference_faults, run_script
 from seeknal_dagster.models import Lowered, Many, Section, Sql
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.project import Project

@@ -11,8 +11,8 @@ from seeknal_dagster.components.metrics.facts import Tables
 from seeknal_dagster.components.metrics.queries import MetricQuery
 from seeknal_dagster.errors import BuildError, Fault, did_you_mean
 from seeknal_dagster.kinds.metric import catalog_of, check_expression, metric_faults, sound_paths
-from seeknal_dagster.kinds.relation import Relation
 from seeknal_dagster.kinds.spec import NodeSpec, Output
+from seeknal_dagster.kinds.sql.relation import Relation
 from seeknal_dagster.project.node import Node, model_reference
 
 if TYPE_CHECKING:

@@ -13,8 +13,8 @@ from seeknal_dagster.connectors.lakehouse.connectors import LakehouseSource
 from seeknal_dagster.connectors.registry import source_connector
 from seeknal_dagster.digests import digest
 from seeknal_dagster.engines.session import Dialect
-from seeknal_dagster.kinds.placement import Placement, in_engine, placement_metrics
-from seeknal_dagster.kinds.reading import Reading
+from seeknal_dagster.kinds.reading.fetched import Reading
+from seeknal_dagster.kinds.reading.placement import Placement, in_engine, placement_metrics
 from seeknal_dagster.kinds.spec import Output, Watch
 from seeknal_dagster.kinds.table import TableSpec
 from seeknal_dagster.models import Lowered, OpenModel
@@ -102,7 +102,7 @@ class Source(TableSpec):
             return None
         connector = self.connector
         if self.time_column:
-            from seeknal_dagster.kinds.increments import read_increment
+            from seeknal_dagster.kinds.reading.increments import read_increment
 
             place = [connector.address(context.project), self.table, connector.table_param]
             origin = digest([*place, self.time_column.lower()])
@@ -119,7 +119,7 @@ class Source(TableSpec):
             return Reading(rows, metrics=metrics)
         if metrics or not self.steps:
             return Reading(connector.read(context.access), metrics=metrics)
-        from seeknal_dagster.kinds.pushdown import read_with_pushdown
+        from seeknal_dagster.kinds.reading.pushdown import read_with_pushdown
 
         return read_with_pushdown(connector, self.steps, context.access, context.dialect)
 
@@ -130,7 +130,7 @@ class Source(TableSpec):
         connector = self.connector
         if self._unpushed() or not isinstance(connector, RemoteSource):
             return self._unpushed(), None
-        from seeknal_dagster.kinds.pushdown import split_steps
+        from seeknal_dagster.kinds.reading.pushdown import split_steps
 
         with connector.connect(access.project) as database:
             split = split_steps(connector, database, self.steps, access, dialect)
@@ -152,7 +152,7 @@ class Source(TableSpec):
 
     def query(self, context: "BuildContext") -> str:
         if self._may_be_in_catalog(context.project):
-            from seeknal_dagster.kinds.spark_sources import from_catalog
+            from seeknal_dagster.kinds.reading.spark import from_catalog
 
             if query := from_catalog(context, str(self.table)):
                 return query
@@ -166,7 +166,7 @@ class Source(TableSpec):
             if self.source == "parquet" and not (self.steps or self.write or self.partitions):
                 self._copy_unchanged(context, context.sql)
             return context.sql
-        from seeknal_dagster.kinds.spark_sources import hand_to_spark
+        from seeknal_dagster.kinds.reading.spark import hand_to_spark
 
         return hand_to_spark(context, self.connector, context.sql)
 

@@ -15,12 +15,16 @@ from seeknal_dagster.components.history.surrogate_key import SurrogateKey
 from seeknal_dagster.components.history.writing import Write
 from seeknal_dagster.components.steps import StepContext, StepList, StepsResult, apply_steps
 from seeknal_dagster.errors import Fault
-from seeknal_dagster.kinds.audits import Audit, audit_names, run_audits
-from seeknal_dagster.kinds.lakehouse import check_merges_come_last, mirrored, statement_targets
-from seeknal_dagster.kinds.materializations import Materialization
+from seeknal_dagster.kinds.checks.audits import Audit, audit_names, run_audits
 from seeknal_dagster.kinds.spec import NodeSpec, Output, Target, Watch
-from seeknal_dagster.kinds.step_code import running_steps, step_files, steps_watch
-from seeknal_dagster.kinds.windowing import in_window
+from seeknal_dagster.kinds.sql.windowing import in_window
+from seeknal_dagster.kinds.targets.lakehouse import (
+    check_merges_come_last,
+    mirrored,
+    statement_targets,
+)
+from seeknal_dagster.kinds.targets.materializations import Materialization
+from seeknal_dagster.kinds.watching.step_code import running_steps, step_files, steps_watch
 from seeknal_dagster.models import Many
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.project import Project

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Self
 from pydantic import model_validator
 
 from seeknal_dagster.errors import Fault
-from seeknal_dagster.kinds.scripts import reference_faults, run_script
 from seeknal_dagster.kinds.spec import NodeSpec
+from seeknal_dagster.kinds.sql.scripts import reference_faults, run_script
 from seeknal_dagster.kinds.table import TableSpec
 from seeknal_dagster.models import Sql
 from seeknal_dagster.project.node import Node

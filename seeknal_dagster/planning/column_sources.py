@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from seeknal_dagster.digests import digest
-from seeknal_dagster.kinds.scripts import input_aliases
+from seeknal_dagster.kinds.sql.scripts import input_aliases
 from seeknal_dagster.planning.cache import Cache
 from seeknal_dagster.planning.tasks import Task
 from seeknal_dagster.sqltext import statements

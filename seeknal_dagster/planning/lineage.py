@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from seeknal_dagster.kinds.scripts import input_aliases, with_input_names
+from seeknal_dagster.kinds.sql.scripts import input_aliases, with_input_names
 from seeknal_dagster.planning.tasks import Task
 from seeknal_dagster.warehouse.records import Build
 

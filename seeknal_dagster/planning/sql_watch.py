@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from seeknal_dagster.kinds.spec import Watch
-from seeknal_dagster.kinds.watched_files import matching_files
+from seeknal_dagster.kinds.watching.files import matching_files
 from seeknal_dagster.sqltext import Token, code_tokens
 
 _CLOCK_WORDS = frozenset(

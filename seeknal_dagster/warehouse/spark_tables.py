@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
-from seeknal_dagster.dialects.datatypes import backticked, parse_type
 from seeknal_dagster.digests import digest, digest_file
+from seeknal_dagster.engines.datatypes import backticked, parse_type
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.engines.spark_parquet import (
     ROW_NUMBER,

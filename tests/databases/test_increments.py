@@ -111,7 +111,7 @@ def test_columns_may_come_go_and_widen(project, events):
 
 
 def test_files_do_not_pile_up(project, events, monkeypatch):
-    monkeypatch.setattr("seeknal_dagster.kinds.increments._MOST_FILES", 2)
+    monkeypatch.setattr("seeknal_dagster.kinds.reading.increments._MOST_FILES", 2)
     for day in range(1, 8):
         add(events, (day, day))
         project.run()

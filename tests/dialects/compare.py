@@ -5,8 +5,8 @@ import math
 from functools import partial
 from typing import NamedTuple
 
-from seeknal_dagster.dialects.datatypes import parse_type
 from seeknal_dagster.dialects.types import column_type, spark_literal
+from seeknal_dagster.engines.datatypes import parse_type
 
 
 class Result(NamedTuple):

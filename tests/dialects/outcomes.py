@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pyspark.sql import Column
 
-from seeknal_dagster.dialects.datatypes import BIGINT, parse_type
+from seeknal_dagster.engines.datatypes import BIGINT, parse_type
 from seeknal_dagster.errors import BuildError
 from tests.dialects.compare import comparable, comparable_type, load
 from tests.dialects.edge_rows import ROWS, SCHEMA

@@ -4,9 +4,9 @@ import pytest
 from pydantic import ValidationError
 
 from seeknal_dagster.dialects.calls import FunctionCall, apply_call, library
-from seeknal_dagster.dialects.datatypes import parse_type
 from seeknal_dagster.dialects.reference import example_arguments
 from seeknal_dagster.dialects.translate import translate_query
+from seeknal_dagster.engines.datatypes import parse_type
 from seeknal_dagster.errors import BuildError
 from tests.dialects.compare import fetch, load
 from tests.dialects.outcomes import RAISES, on_duckdb, on_spark

@@ -1,6 +1,6 @@
 import pytest
 
-from seeknal_dagster.kinds.audits import Audit, audit_names
+from seeknal_dagster.kinds.checks.audits import Audit, audit_names
 
 ORDERS = "id,status,size\n1,paid,1\n2,paid,2\n3,,2\n"
 

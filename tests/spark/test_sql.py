@@ -2,7 +2,7 @@
 
 import pytest
 
-from seeknal_dagster.kinds.spark_scripts import with_view_names
+from seeknal_dagster.kinds.sql.spark_scripts import with_view_names
 from tests.spark.support import as_text, described, engines
 
 pytestmark = pytest.mark.spark

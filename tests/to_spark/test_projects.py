@@ -5,7 +5,8 @@ import shutil
 from pathlib import Path
 
 from seeknal_dagster.dialects.to_spark import Untranslatable, translate
-from seeknal_dagster.kinds import scripts, transform
+from seeknal_dagster.kinds import transform
+from seeknal_dagster.kinds.sql import scripts
 from tests.projects import Project
 
 ROOT = Path(__file__).parents[2]

@@ -3,7 +3,7 @@
 from seeknal_dagster.components.steps.scope import StepError
 from seeknal_dagster.components.steps.table import Table
 from seeknal_dagster.components.steps.values import converted, kind_of
-from seeknal_dagster.dialects.datatypes import (
+from seeknal_dagster.engines.datatypes import (
     DOUBLE,
     MAX_PRECISION,
     STRING,

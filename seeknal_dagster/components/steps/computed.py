@@ -15,8 +15,8 @@ from seeknal_dagster.components.steps.options import (
     TypeName,
 )
 from seeknal_dagster.components.steps.values import constant, spelled
-from seeknal_dagster.dialects.datatypes import TIMESTAMP
 from seeknal_dagster.dialects.types import cast
+from seeknal_dagster.engines.datatypes import TIMESTAMP
 
 
 class Conversion(Options):

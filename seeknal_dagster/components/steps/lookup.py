@@ -29,7 +29,7 @@ from seeknal_dagster.components.steps.values import (
     type_for,
     unified,
 )
-from seeknal_dagster.dialects.datatypes import BOOLEAN, STRING, parse_type
+from seeknal_dagster.engines.datatypes import BOOLEAN, STRING, parse_type
 from seeknal_dagster.errors import did_you_mean
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from seeknal_dagster.components.steps import Step, StepError, Table, register_step
 from seeknal_dagster.components.steps.options import Choice, Expression, Name, Several
 from seeknal_dagster.components.steps.values import as_text, converted, is_text, kind_of
-from seeknal_dagster.dialects.datatypes import BIGINT, DOUBLE
+from seeknal_dagster.engines.datatypes import BIGINT, DOUBLE
 from seeknal_dagster.results import Column
 
 

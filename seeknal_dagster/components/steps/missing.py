@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt, model_validator
 from seeknal_dagster.components.steps import Step, Table, register_step
 from seeknal_dagster.components.steps.options import Choice, Name, Scalar, Several, Value
 from seeknal_dagster.components.steps.values import constant, is_text, kind_of
-from seeknal_dagster.dialects.datatypes import BOOLEAN
+from seeknal_dagster.engines.datatypes import BOOLEAN
 from seeknal_dagster.results import Column
 
 

@@ -9,7 +9,7 @@ from seeknal_dagster.components.steps import Step, StepError, Table, register_st
 from seeknal_dagster.components.steps.options import Name, Several
 from seeknal_dagster.components.steps.table import OrderKey, refuse_repeated, working_name
 from seeknal_dagster.components.steps.values import kind_of
-from seeknal_dagster.dialects.datatypes import DataType
+from seeknal_dagster.engines.datatypes import DataType
 
 
 @register_step("explode")

@@ -23,7 +23,7 @@ from pydantic import (
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, ErrorDetails, InitErrorDetails, PydanticCustomError
 
-from seeknal_dagster.dialects.datatypes import parse_type
+from seeknal_dagster.engines.datatypes import parse_type
 from seeknal_dagster.errors import BuildError, did_you_mean
 from seeknal_dagster.models import Sql, StrictModel
 

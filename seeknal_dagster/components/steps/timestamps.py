@@ -8,7 +8,7 @@ from pydantic import AfterValidator
 from seeknal_dagster.components.steps import Step, StepError, Table, register_step
 from seeknal_dagster.components.steps.options import Name, Several
 from seeknal_dagster.components.steps.values import kind_of
-from seeknal_dagster.dialects.datatypes import TIMESTAMP
+from seeknal_dagster.engines.datatypes import TIMESTAMP
 from seeknal_dagster.errors import did_you_mean
 
 

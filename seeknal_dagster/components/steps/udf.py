@@ -19,8 +19,8 @@ from seeknal_dagster.components.steps.options import (
 )
 from seeknal_dagster.components.steps.table import working_name
 from seeknal_dagster.components.steps.udf_call import Call
-from seeknal_dagster.dialects.datatypes import parse_type
 from seeknal_dagster.dialects.types import cast
+from seeknal_dagster.engines.datatypes import parse_type
 from seeknal_dagster.errors import did_you_mean
 
 Form = Literal[

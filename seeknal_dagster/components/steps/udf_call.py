@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from seeknal_dagster.dialects.datatypes import DataType
+from seeknal_dagster.engines.datatypes import DataType
 
 
 @dataclass(frozen=True)

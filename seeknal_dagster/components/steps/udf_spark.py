@@ -14,7 +14,7 @@ from pyspark.sql.types import DataType
 from seeknal_dagster.components.steps import batches
 from seeknal_dagster.components.steps.table import Table, order_sql, refuse_repeated, working_name
 from seeknal_dagster.components.steps.udf_call import Call
-from seeknal_dagster.dialects.datatypes import struct_of
+from seeknal_dagster.engines.datatypes import struct_of
 from seeknal_dagster.errors import BuildError
 
 

@@ -8,10 +8,10 @@ from datetime import date, datetime
 from seeknal_dagster.components.steps.options import Scalar
 from seeknal_dagster.components.steps.scope import StepError
 from seeknal_dagster.components.steps.table import Table
-from seeknal_dagster.dialects import datatypes
-from seeknal_dagster.dialects.datatypes import DataType
 from seeknal_dagster.dialects.semantics.coercion import common_type
 from seeknal_dagster.dialects.types import cast, column_type
+from seeknal_dagster.engines import datatypes
+from seeknal_dagster.engines.datatypes import DataType
 from seeknal_dagster.errors import BuildError
 
 _PYTHON_TYPES = {

@@ -11,7 +11,7 @@ from seeknal_dagster.connectors.lakehouse.changes import Change
 from seeknal_dagster.connectors.lakehouse.connectors import LakehouseSource, LakehouseTarget
 from seeknal_dagster.connectors.lakehouse.library import columns_of, library_errors, stage, stream
 from seeknal_dagster.connectors.lakehouse.spark import DeltaOnSpark
-from seeknal_dagster.dialects.datatypes import backticked
+from seeknal_dagster.engines.datatypes import backticked
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.extras import import_extra
 from seeknal_dagster.models import OpenModel

@@ -8,7 +8,7 @@ from seeknal_dagster.connectors.lakehouse.fitting import fit
 from seeknal_dagster.connectors.lakehouse.iceberg import existing_table, has_received
 from seeknal_dagster.connectors.lakehouse.library import columns_of
 from seeknal_dagster.connectors.lakehouse.spark import IcebergOnSpark
-from seeknal_dagster.dialects.datatypes import backticked
+from seeknal_dagster.engines.datatypes import backticked
 from seeknal_dagster.engines.session import Dialect
 from seeknal_dagster.errors import BuildError, did_you_mean
 from seeknal_dagster.project.project import Project

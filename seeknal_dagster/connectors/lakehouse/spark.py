@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 from seeknal_dagster.connectors.connector import Access, Delivery
 from seeknal_dagster.connectors.lakehouse.catalogs import SQLITE, CatalogPlace
 from seeknal_dagster.connectors.lakehouse.changes import Change
-from seeknal_dagster.dialects.datatypes import backticked
+from seeknal_dagster.engines.datatypes import backticked
 from seeknal_dagster.engines.spark_session import SparkSqlSession, spark_errors
 
 if TYPE_CHECKING:

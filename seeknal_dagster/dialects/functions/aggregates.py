@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from seeknal_dagster.dialects.datatypes import BIGINT, DOUBLE, STRING, array_of, decimal
 from seeknal_dagster.dialects.functions.definition import Aggregation, Category
 from seeknal_dagster.dialects.semantics import decimals, intervals
 from seeknal_dagster.dialects.semantics.arithmetic import calculate
@@ -19,6 +18,7 @@ from seeknal_dagster.dialects.semantics.values import (
     typed,
     unless_null,
 )
+from seeknal_dagster.engines.datatypes import BIGINT, DOUBLE, STRING, array_of, decimal
 
 category = Category("Aggregates", role="aggregate", sql_only=True)
 

@@ -1,6 +1,5 @@
 """Arrays. Positions count from 1, except in `get` and `a[i]`."""
 
-from seeknal_dagster.dialects.datatypes import BIGINT, BOOLEAN, DATE, INT, STRING, array_of
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.semantics import intervals
 from seeknal_dagster.dialects.semantics.casts import cast
@@ -24,6 +23,7 @@ from seeknal_dagster.dialects.semantics.values import (
     typed,
     unless_null,
 )
+from seeknal_dagster.engines.datatypes import BIGINT, BOOLEAN, DATE, INT, STRING, array_of
 
 category = Category("Array")
 

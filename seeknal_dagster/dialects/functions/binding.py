@@ -4,15 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from seeknal_dagster.dialects.datatypes import (
-    BIGINT,
-    BINARY,
-    INT,
-    STRING,
-    TIMESTAMP,
-    VOID,
-    parse_type,
-)
 from seeknal_dagster.dialects.functions.definition import Aggregation, Function, Parameter, fill
 from seeknal_dagster.dialects.semantics.casts import cast
 from seeknal_dagster.dialects.semantics.clock import from_wall_clock, wall_clock
@@ -32,6 +23,15 @@ from seeknal_dagster.dialects.semantics.values import (
     once,
     text,
     typed,
+)
+from seeknal_dagster.engines.datatypes import (
+    BIGINT,
+    BINARY,
+    INT,
+    STRING,
+    TIMESTAMP,
+    VOID,
+    parse_type,
 )
 
 Argument = Value | Lambda

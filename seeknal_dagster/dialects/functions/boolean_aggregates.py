@@ -1,9 +1,9 @@
 """Aggregates that `sequence` offers: each row gets the result over the whole column."""
 
-from seeknal_dagster.dialects.datatypes import BIGINT
 from seeknal_dagster.dialects.functions.aggregates import pick
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.semantics.values import typed
+from seeknal_dagster.engines.datatypes import BIGINT
 
 category = Category("Boolean Aggregates", role="aggregate")
 

@@ -1,6 +1,5 @@
 """NULL handling, choices and membership."""
 
-from seeknal_dagster.dialects.datatypes import VOID
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.semantics.coercion import reject_mixed_text, unify
 from seeknal_dagster.dialects.semantics.logic import choose, compare
@@ -13,6 +12,7 @@ from seeknal_dagster.dialects.semantics.values import (
     listed,
     typed,
 )
+from seeknal_dagster.engines.datatypes import VOID
 
 category = Category("Conditional / Null Handling")
 

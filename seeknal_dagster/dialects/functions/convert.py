@@ -2,7 +2,12 @@
 
 import re
 
-from seeknal_dagster.dialects.datatypes import (
+from seeknal_dagster.dialects.functions.definition import Category
+from seeknal_dagster.dialects.semantics.casts import cast
+from seeknal_dagster.dialects.semantics.date_patterns import parse_time
+from seeknal_dagster.dialects.semantics.from_text import ascii_digits
+from seeknal_dagster.dialects.semantics.values import Refusal, Value, fail, let, text
+from seeknal_dagster.engines.datatypes import (
     DATE,
     STRING,
     TIMESTAMP,
@@ -10,11 +15,6 @@ from seeknal_dagster.dialects.datatypes import (
     DataType,
     decimal,
 )
-from seeknal_dagster.dialects.functions.definition import Category
-from seeknal_dagster.dialects.semantics.casts import cast
-from seeknal_dagster.dialects.semantics.date_patterns import parse_time
-from seeknal_dagster.dialects.semantics.from_text import ascii_digits
-from seeknal_dagster.dialects.semantics.values import Refusal, Value, fail, let, text
 
 category = Category("Convert")
 

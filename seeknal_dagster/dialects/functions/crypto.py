@@ -3,10 +3,10 @@
 import os
 from typing import Any
 
-from seeknal_dagster.dialects.datatypes import BINARY, STRING
 from seeknal_dagster.dialects.functions.definition import VARIES, Category
 from seeknal_dagster.dialects.semantics.python_functions import python_function
 from seeknal_dagster.dialects.semantics.values import Value, fail, typed, unless_null
+from seeknal_dagster.engines.datatypes import BINARY, STRING
 from seeknal_dagster.errors import BuildError
 
 category = Category("Crypto")

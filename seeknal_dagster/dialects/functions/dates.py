@@ -1,8 +1,8 @@
 """Calendar dates: their parts, and arithmetic on them."""
 
-from seeknal_dagster.dialects.datatypes import DATE
 from seeknal_dagster.dialects.functions.definition import VARIES, Category
 from seeknal_dagster.dialects.semantics.values import Value, fail, typed, unless_null
+from seeknal_dagster.engines.datatypes import DATE
 
 category = Category("Date / Time")
 

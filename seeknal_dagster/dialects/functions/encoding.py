@@ -3,12 +3,12 @@
 import string
 from itertools import takewhile
 
-from seeknal_dagster.dialects.datatypes import BIGINT, BINARY, INT, STRING
 from seeknal_dagster.dialects.functions.definition import Category, fill
 from seeknal_dagster.dialects.semantics.coercion import coerce
 from seeknal_dagster.dialects.semantics.logic import choose, compare
 from seeknal_dagster.dialects.semantics.python_functions import python_function
 from seeknal_dagster.dialects.semantics.values import NULL, Refusal, Value, fail, text, typed
+from seeknal_dagster.engines.datatypes import BIGINT, BINARY, INT, STRING
 from seeknal_dagster.errors import BuildError
 
 category = Category("Type / Encoding")

@@ -4,7 +4,6 @@ import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from itertools import count
 
-from seeknal_dagster.dialects.datatypes import BINARY, BOOLEAN, DOUBLE, INT, STRING
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.semantics.casts import cast
 from seeknal_dagster.dialects.semantics.clock import wall_clock
@@ -22,6 +21,7 @@ from seeknal_dagster.dialects.semantics.values import (
     text,
     typed,
 )
+from seeknal_dagster.engines.datatypes import BINARY, BOOLEAN, DOUBLE, INT, STRING
 
 category = Category("String Extras / Hashing")
 

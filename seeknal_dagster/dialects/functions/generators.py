@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from seeknal_dagster.dialects.datatypes import INT, STRING, array_of
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.functions.json import get_json_object
 from seeknal_dagster.dialects.semantics.coercion import TypeMismatch, unify
@@ -18,6 +17,7 @@ from seeknal_dagster.dialects.semantics.values import (
     text,
     typed,
 )
+from seeknal_dagster.engines.datatypes import INT, STRING, array_of
 
 category = Category("Generators", role="generator", sql_only=True)
 

@@ -6,10 +6,10 @@ import struct
 import zlib
 from collections.abc import Callable
 
-from seeknal_dagster.dialects.datatypes import BIGINT, BINARY, DOUBLE, FLOAT, INT, STRING, VOID
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.semantics.python_functions import python_function
 from seeknal_dagster.dialects.semantics.values import Refusal, Value, fields, once, typed
+from seeknal_dagster.engines.datatypes import BIGINT, BINARY, DOUBLE, FLOAT, INT, STRING, VOID
 
 category = Category("String Extras / Hashing")
 

@@ -1,6 +1,5 @@
 """Functions of a collection and a lambda."""
 
-from seeknal_dagster.dialects.datatypes import BOOLEAN, INT, array_of, map_of
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.semantics.casts import cast
 from seeknal_dagster.dialects.semantics.coercion import coerce, unify
@@ -15,6 +14,7 @@ from seeknal_dagster.dialects.semantics.values import (
     typed,
     unless_null,
 )
+from seeknal_dagster.engines.datatypes import BOOLEAN, INT, array_of, map_of
 
 category = Category("Array")
 

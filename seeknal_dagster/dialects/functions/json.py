@@ -7,15 +7,6 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from seeknal_dagster.dialects.datatypes import (
-    INT,
-    INTEGER_BITS,
-    STRING,
-    VOID,
-    DataType,
-    array_of,
-    parse_type,
-)
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.semantics.clock import wall_clock
 from seeknal_dagster.dialects.semantics.coercion import TypeMismatch
@@ -34,6 +25,15 @@ from seeknal_dagster.dialects.semantics.values import (
     text,
     typed,
     unless_null,
+)
+from seeknal_dagster.engines.datatypes import (
+    INT,
+    INTEGER_BITS,
+    STRING,
+    VOID,
+    DataType,
+    array_of,
+    parse_type,
 )
 
 category = Category("JSON")

@@ -1,6 +1,5 @@
 """Structs and maps."""
 
-from seeknal_dagster.dialects.datatypes import STRING, VOID, array_of, map_of
 from seeknal_dagster.dialects.functions.arrays import array_contains
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.functions.regex import split
@@ -19,6 +18,7 @@ from seeknal_dagster.dialects.semantics.values import (
     typed,
     unless_null,
 )
+from seeknal_dagster.engines.datatypes import STRING, VOID, array_of, map_of
 
 category = Category("Struct / Map")
 

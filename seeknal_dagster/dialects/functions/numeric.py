@@ -1,6 +1,12 @@
 """Rounding, powers, trigonometry, random numbers and bits."""
 
-from seeknal_dagster.dialects.datatypes import (
+from seeknal_dagster.dialects.functions.definition import VARIES, Category
+from seeknal_dagster.dialects.semantics.arithmetic import negate
+from seeknal_dagster.dialects.semantics.casts import cast
+from seeknal_dagster.dialects.semantics.coercion import as_decimal, as_exact, unify
+from seeknal_dagster.dialects.semantics.rounding import round_double, round_exact
+from seeknal_dagster.dialects.semantics.values import Refusal, Value, fail, once, typed
+from seeknal_dagster.engines.datatypes import (
     BIGINT,
     DOUBLE,
     INT,
@@ -8,12 +14,6 @@ from seeknal_dagster.dialects.datatypes import (
     TINYINT,
     decimal,
 )
-from seeknal_dagster.dialects.functions.definition import VARIES, Category
-from seeknal_dagster.dialects.semantics.arithmetic import negate
-from seeknal_dagster.dialects.semantics.casts import cast
-from seeknal_dagster.dialects.semantics.coercion import as_decimal, as_exact, unify
-from seeknal_dagster.dialects.semantics.rounding import round_double, round_exact
-from seeknal_dagster.dialects.semantics.values import Refusal, Value, fail, once, typed
 
 category = Category("Numeric")
 

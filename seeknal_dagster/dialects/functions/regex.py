@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 
-from seeknal_dagster.dialects.datatypes import BOOLEAN, INT, STRING, array_of
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.functions.strings import lower
 from seeknal_dagster.dialects.semantics.java_regex import (
@@ -15,6 +14,7 @@ from seeknal_dagster.dialects.semantics.java_regex import (
 )
 from seeknal_dagster.dialects.semantics.python_functions import python_function
 from seeknal_dagster.dialects.semantics.values import Value, condition, fail, integer, text, typed
+from seeknal_dagster.engines.datatypes import BOOLEAN, INT, STRING, array_of
 from seeknal_dagster.errors import BuildError
 
 category = Category("Regex")

@@ -3,7 +3,6 @@
 import base64
 import re
 
-from seeknal_dagster.dialects.datatypes import BINARY, STRING
 from seeknal_dagster.dialects.functions.definition import VARIES, Category
 from seeknal_dagster.dialects.semantics.python_functions import python_function
 from seeknal_dagster.dialects.semantics.to_text import joined
@@ -15,6 +14,7 @@ from seeknal_dagster.dialects.semantics.values import (
     typed,
     unless_null,
 )
+from seeknal_dagster.engines.datatypes import BINARY, STRING
 
 category = Category("String Extras / Hashing")
 

@@ -2,7 +2,6 @@
 
 from functools import cache
 
-from seeknal_dagster.dialects.datatypes import BINARY, INT, STRING, array_of
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.semantics.coercion import coerce, unify
 from seeknal_dagster.dialects.semantics.python_functions import python_function
@@ -17,6 +16,7 @@ from seeknal_dagster.dialects.semantics.values import (
     typed,
     unless_null,
 )
+from seeknal_dagster.engines.datatypes import BINARY, INT, STRING, array_of
 
 category = Category("String")
 

@@ -1,17 +1,5 @@
 """Times of day, instants and zones. A `timestamp` parameter arrives as a wall-clock time."""
 
-from seeknal_dagster.dialects.datatypes import (
-    BIGINT,
-    DATE,
-    DOUBLE,
-    INT,
-    INTERVAL,
-    STRING,
-    TIMESTAMP,
-    TIMESTAMP_NTZ,
-    TINYINT,
-    decimal,
-)
 from seeknal_dagster.dialects.functions.convert import read_time
 from seeknal_dagster.dialects.functions.dates import DATE_UNITS, truncate
 from seeknal_dagster.dialects.functions.definition import VARIES, Category
@@ -34,6 +22,18 @@ from seeknal_dagster.dialects.semantics.values import (
     once,
     typed,
     unless_null,
+)
+from seeknal_dagster.engines.datatypes import (
+    BIGINT,
+    DATE,
+    DOUBLE,
+    INT,
+    INTERVAL,
+    STRING,
+    TIMESTAMP,
+    TIMESTAMP_NTZ,
+    TINYINT,
+    decimal,
 )
 
 category = Category("Date / Time")

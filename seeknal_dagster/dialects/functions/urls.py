@@ -2,7 +2,6 @@
 
 import re
 
-from seeknal_dagster.dialects.datatypes import STRING
 from seeknal_dagster.dialects.functions.definition import Category
 from seeknal_dagster.dialects.semantics.python_functions import python_function
 from seeknal_dagster.dialects.semantics.values import (
@@ -12,6 +11,7 @@ from seeknal_dagster.dialects.semantics.values import (
     text,
     typed,
 )
+from seeknal_dagster.engines.datatypes import STRING
 
 category = Category("String Extras / Hashing")
 

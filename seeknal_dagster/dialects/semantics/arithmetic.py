@@ -2,17 +2,6 @@
 
 from dataclasses import replace
 
-from seeknal_dagster.dialects.datatypes import (
-    BIGINT,
-    DATE,
-    DOUBLE,
-    INT,
-    STRING,
-    TIMESTAMP,
-    VOID,
-    DataType,
-    decimal,
-)
 from seeknal_dagster.dialects.semantics import decimals, intervals
 from seeknal_dagster.dialects.semantics.casts import cast
 from seeknal_dagster.dialects.semantics.clock import from_wall_clock, wall_clock
@@ -25,6 +14,17 @@ from seeknal_dagster.dialects.semantics.coercion import (
     unify,
 )
 from seeknal_dagster.dialects.semantics.values import Value, fail, once, typed
+from seeknal_dagster.engines.datatypes import (
+    BIGINT,
+    DATE,
+    DOUBLE,
+    INT,
+    STRING,
+    TIMESTAMP,
+    VOID,
+    DataType,
+    decimal,
+)
 
 
 def calculate(operator: str, left: Value, right: Value, *, lenient: bool = False) -> Value:

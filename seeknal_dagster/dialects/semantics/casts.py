@@ -3,19 +3,6 @@
 import re
 from dataclasses import replace
 
-from seeknal_dagster.dialects.datatypes import (
-    BIGINT,
-    BINARY,
-    BOOLEAN,
-    DOUBLE,
-    FLOAT,
-    INTEGER_BITS,
-    STRING,
-    TIMESTAMP,
-    VOID,
-    DataType,
-    array_of,
-)
 from seeknal_dagster.dialects.semantics import intervals
 from seeknal_dagster.dialects.semantics.clock import epoch_seconds, from_wall_clock, wall_clock
 from seeknal_dagster.dialects.semantics.from_text import read_text
@@ -33,6 +20,19 @@ from seeknal_dagster.dialects.semantics.values import (
     pack,
     typed,
     unless_null,
+)
+from seeknal_dagster.engines.datatypes import (
+    BIGINT,
+    BINARY,
+    BOOLEAN,
+    DOUBLE,
+    FLOAT,
+    INTEGER_BITS,
+    STRING,
+    TIMESTAMP,
+    VOID,
+    DataType,
+    array_of,
 )
 
 _NAMED_TIME = r"(?i)\s*(epoch|now|today|tomorrow|yesterday)\b.*"

@@ -2,8 +2,8 @@
 
 import re
 
-from seeknal_dagster.dialects.datatypes import TIMESTAMP, TIMESTAMP_NTZ, DataType
 from seeknal_dagster.dialects.semantics.values import Value, let, text
+from seeknal_dagster.engines.datatypes import TIMESTAMP, TIMESTAMP_NTZ, DataType
 
 _OFFSET = r"(?:UTC|GMT|UT)?([+-])(\d\d?)(?::?(\d\d)(?::?(\d\d))?)?"
 

@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
 
-from seeknal_dagster.dialects.datatypes import (
+from seeknal_dagster.dialects.semantics import intervals
+from seeknal_dagster.dialects.semantics.casts import cast
+from seeknal_dagster.dialects.semantics.values import Value
+from seeknal_dagster.engines.datatypes import (
     BIGINT,
     BINARY,
     DOUBLE,
@@ -17,9 +20,6 @@ from seeknal_dagster.dialects.datatypes import (
     DataType,
     decimal,
 )
-from seeknal_dagster.dialects.semantics import intervals
-from seeknal_dagster.dialects.semantics.casts import cast
-from seeknal_dagster.dialects.semantics.values import Value
 from seeknal_dagster.errors import BuildError
 
 _DIGITS = {"tinyint": 3, "smallint": 5, "int": 10, "bigint": 20}

@@ -3,7 +3,6 @@
 import re
 from itertools import groupby, pairwise
 
-from seeknal_dagster.dialects.datatypes import STRING, TIMESTAMP_NTZ
 from seeknal_dagster.dialects.semantics.clock import has_plain_year, signed_year, zone_to_utc
 from seeknal_dagster.dialects.semantics.values import (
     Refusal,
@@ -14,6 +13,7 @@ from seeknal_dagster.dialects.semantics.values import (
     text,
     typed,
 )
+from seeknal_dagster.engines.datatypes import STRING, TIMESTAMP_NTZ
 
 _TOKEN = re.compile(r"'(?:[^']|'')*'|([A-Za-z])\1*|.", re.DOTALL)
 _MONTHS = "january february march april may june july august september october november december"

@@ -3,9 +3,9 @@
 import decimal as pydecimal
 from decimal import Decimal
 
-from seeknal_dagster.dialects.datatypes import INT, MAX_PRECISION, STRING, DataType, decimal
 from seeknal_dagster.dialects.semantics.python_functions import python_function
 from seeknal_dagster.dialects.semantics.values import Value, let, text
+from seeknal_dagster.engines.datatypes import INT, MAX_PRECISION, STRING, DataType, decimal
 
 MIN_SCALE = 6
 # DuckDB computes in 64 bits up to this precision, and does not widen beyond it by itself.

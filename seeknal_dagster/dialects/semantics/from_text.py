@@ -6,9 +6,9 @@ So a cheap test sends the usual spelling to DuckDB's cast, and a pattern settles
 
 from functools import cache
 
-from seeknal_dagster.dialects.datatypes import MAX_PRECISION, STRING, TIMESTAMP, DataType
 from seeknal_dagster.dialects.semantics.clock import ZONE, from_wall_clock, zone_to_utc
 from seeknal_dagster.dialects.semantics.values import Refusal, Value, atom, let, text
+from seeknal_dagster.engines.datatypes import MAX_PRECISION, STRING, TIMESTAMP, DataType
 
 _BLANK = r"[\x00-\x20\x7f]*"
 _DECIMAL = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"

@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from seeknal_dagster.dialects.datatypes import INTERVAL, DataType
 from seeknal_dagster.dialects.semantics.values import Refusal, Value, let
+from seeknal_dagster.engines.datatypes import INTERVAL, DataType
 
 MONTHS = {"year": 12, "month": 1}
 MICROSECONDS = {

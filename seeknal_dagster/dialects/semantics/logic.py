@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from seeknal_dagster.dialects.datatypes import BOOLEAN, MAX_PRECISION, VOID
 from seeknal_dagster.dialects.semantics.casts import cast
 from seeknal_dagster.dialects.semantics.coercion import coerce, common_type, unify
 from seeknal_dagster.dialects.semantics.python_functions import PREFIX
@@ -16,6 +15,7 @@ from seeknal_dagster.dialects.semantics.values import (
     once,
     unless_null,
 )
+from seeknal_dagster.engines.datatypes import BOOLEAN, MAX_PRECISION, VOID
 
 _MAY_RAISE = re.compile(rf"\berror\(|\btrunc\(| \* |{PREFIX}")
 

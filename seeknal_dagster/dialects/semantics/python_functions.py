@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache, wraps
 from typing import TYPE_CHECKING, Any, cast
 
-from seeknal_dagster.dialects.datatypes import DataType
 from seeknal_dagster.dialects.semantics.values import Value, listed
+from seeknal_dagster.engines.datatypes import DataType
 from seeknal_dagster.engines.session import Session
 
 if TYPE_CHECKING:

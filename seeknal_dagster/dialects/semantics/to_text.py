@@ -1,6 +1,5 @@
 """Writing values as Spark's cast to string does."""
 
-from seeknal_dagster.dialects.datatypes import STRING
 from seeknal_dagster.dialects.semantics.clock import has_plain_year, signed_year, wall_clock
 from seeknal_dagster.dialects.semantics.values import (
     Refusal,
@@ -13,6 +12,7 @@ from seeknal_dagster.dialects.semantics.values import (
     text,
     typed,
 )
+from seeknal_dagster.engines.datatypes import STRING
 
 
 def to_text(value: Value) -> Value:

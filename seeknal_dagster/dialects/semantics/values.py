@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from hashlib import blake2s
 from typing import Any
 
-from seeknal_dagster.dialects.datatypes import (
+from seeknal_dagster.engines.datatypes import (
     BIGINT,
     BOOLEAN,
     INT,

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
-from seeknal_dagster.dialects.datatypes import BOOLEAN, parse_type
 from seeknal_dagster.dialects.functions.arrays import lookup
 from seeknal_dagster.dialects.functions.numeric import bitwise
 from seeknal_dagster.dialects.semantics import logic
@@ -26,6 +25,7 @@ from seeknal_dagster.dialects.sparksql.function_calls import apply
 from seeknal_dagster.dialects.sparksql.literals import read_literal
 from seeknal_dagster.dialects.sparksql.parser import expect, refusal, written
 from seeknal_dagster.dialects.sparksql.scopes import Query, Scope, member
+from seeknal_dagster.engines.datatypes import BOOLEAN, parse_type
 from seeknal_dagster.errors import BuildError
 
 _ARITHMETIC: dict[object, str] = {

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from seeknal_dagster.dialects.datatypes import BOOLEAN, parse_type
 from seeknal_dagster.dialects.functions import FUNCTIONS
 from seeknal_dagster.dialects.functions.binding import Argument, call
 from seeknal_dagster.dialects.functions.definition import Aggregation, Function
@@ -16,6 +15,7 @@ from seeknal_dagster.dialects.semantics.logic import sort_key
 from seeknal_dagster.dialects.semantics.values import Lambda, Refusal, Value, listed, text
 from seeknal_dagster.dialects.sparksql.parser import expect, refusal
 from seeknal_dagster.dialects.sparksql.scopes import Field, Scope
+from seeknal_dagster.engines.datatypes import BOOLEAN, parse_type
 
 if TYPE_CHECKING:
     from seeknal_dagster.dialects.sparksql.expressions import Expressions

@@ -4,11 +4,11 @@ from decimal import Decimal
 
 from sqlglot import exp
 
-from seeknal_dagster.dialects.datatypes import BINARY, DOUBLE, MAX_PRECISION, decimal
 from seeknal_dagster.dialects.semantics import intervals
 from seeknal_dagster.dialects.semantics.java_regex import mend
 from seeknal_dagster.dialects.semantics.values import NULL, Value, atom, boolean, integer, text
 from seeknal_dagster.dialects.sparksql.parser import refusal, written
+from seeknal_dagster.engines.datatypes import BINARY, DOUBLE, MAX_PRECISION, decimal
 
 
 def read_literal(node: exp.Expr) -> Value | None:

@@ -6,7 +6,6 @@ from itertools import count
 
 from sqlglot import exp
 
-from seeknal_dagster.dialects.datatypes import BOOLEAN, DataType
 from seeknal_dagster.dialects.semantics.casts import cast
 from seeknal_dagster.dialects.semantics.coercion import coerce, common_type, unify
 from seeknal_dagster.dialects.semantics.logic import sort_key
@@ -17,6 +16,7 @@ from seeknal_dagster.dialects.sparksql.names import column_name
 from seeknal_dagster.dialects.sparksql.parser import expect, refusal
 from seeknal_dagster.dialects.sparksql.relations import Relations, distinct_names, unnested
 from seeknal_dagster.dialects.sparksql.scopes import Field, Query, Scope
+from seeknal_dagster.engines.datatypes import BOOLEAN, DataType
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.sqltext import quote_identifier

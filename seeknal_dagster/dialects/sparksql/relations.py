@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlglot import exp
 
-from seeknal_dagster.dialects.datatypes import BIGINT, BOOLEAN
 from seeknal_dagster.dialects.functions.generators import or_one_null
 from seeknal_dagster.dialects.semantics.coercion import coerce
 from seeknal_dagster.dialects.semantics.logic import compare
@@ -15,6 +14,7 @@ from seeknal_dagster.dialects.sparksql.function_calls import apply, generate
 from seeknal_dagster.dialects.sparksql.parser import expect, refusal
 from seeknal_dagster.dialects.sparksql.pivots import SOURCE, as_select
 from seeknal_dagster.dialects.sparksql.scopes import Field, Query, Scope, stored_fields
+from seeknal_dagster.engines.datatypes import BIGINT, BOOLEAN
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.sqltext import quote_identifier
 

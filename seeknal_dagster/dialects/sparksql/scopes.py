@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import NamedTuple
 
-from seeknal_dagster.dialects.datatypes import DataType
 from seeknal_dagster.dialects.functions.arrays import lookup
 from seeknal_dagster.dialects.semantics.casts import cast
 from seeknal_dagster.dialects.semantics.values import Value, each, field, once, stored, text
+from seeknal_dagster.engines.datatypes import DataType
 from seeknal_dagster.errors import BuildError, did_you_mean
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import quote_identifier

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from seeknal_dagster.dialects.datatypes import INTEGER_BITS, DataType, decimal
 from seeknal_dagster.dialects.to_spark import from_text
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.to_spark.values import Value, fill, kind_of, let, spark_type
+from seeknal_dagster.engines.datatypes import INTEGER_BITS, DataType, decimal
 
 EXACT = ("int", "unsigned", "huge", "decimal")
 REAL = ("float", "double")

@@ -1,7 +1,7 @@
 """Text read as DuckDB's casts read it. Each template takes the text as #0."""
 
-from seeknal_dagster.dialects.datatypes import DataType
 from seeknal_dagster.dialects.to_spark.values import let, string
+from seeknal_dagster.engines.datatypes import DataType
 
 _SPACE = r"[ \t-\r]*"
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"

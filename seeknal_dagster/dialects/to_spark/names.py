@@ -1,7 +1,7 @@
 """The names of views and columns on Spark."""
 
-from seeknal_dagster.dialects.datatypes import backticked
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
+from seeknal_dagster.engines.datatypes import backticked
 
 
 def quoted(name: str) -> str:

@@ -11,9 +11,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from seeknal_dagster.dialects.datatypes import DataType
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.to_spark.values import Value, fill, spark_type
+from seeknal_dagster.engines.datatypes import DataType
 
 _GROUPS = {
     "exact": "int|huge|decimal",

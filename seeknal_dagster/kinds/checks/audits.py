@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import AliasChoices, Field, model_validator
 
 from seeknal_dagster.errors import BuildError, NotOnSpark
-from seeknal_dagster.kinds import row_checks
-from seeknal_dagster.kinds.relation import Relation
-from seeknal_dagster.kinds.row_checks import Finding
-from seeknal_dagster.kinds.scripts import is_script, run_script
+from seeknal_dagster.kinds.checks import row_checks
+from seeknal_dagster.kinds.checks.row_checks import Finding
+from seeknal_dagster.kinds.sql.relation import Relation
+from seeknal_dagster.kinds.sql.scripts import is_script, run_script
 from seeknal_dagster.models import Lowered, Many, Section, Sql
 from seeknal_dagster.results import CheckResult
 from seeknal_dagster.sqltext import code_tokens

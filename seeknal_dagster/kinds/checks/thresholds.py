@@ -10,8 +10,8 @@ from pydantic import AfterValidator, model_validator
 
 from seeknal_dagster.components.statistics import WHOLE_TABLE
 from seeknal_dagster.errors import BuildError, did_you_mean
-from seeknal_dagster.kinds.relation import Relation
-from seeknal_dagster.kinds.row_checks import Finding
+from seeknal_dagster.kinds.checks.row_checks import Finding
+from seeknal_dagster.kinds.sql.relation import Relation
 from seeknal_dagster.models import Section
 from seeknal_dagster.results import Sample, Verdict
 

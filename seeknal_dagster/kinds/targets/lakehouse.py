@@ -7,8 +7,8 @@ from seeknal_dagster.components.history.scd import Scd
 from seeknal_dagster.components.steps.iceberg_dml import IcebergDml
 from seeknal_dagster.components.steps.step import Step
 from seeknal_dagster.connectors.lakehouse.connectors import LakehouseTarget
-from seeknal_dagster.kinds.materializations import ConnectorTarget
 from seeknal_dagster.kinds.spec import Target
+from seeknal_dagster.kinds.targets.materializations import ConnectorTarget
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.settings import PRODUCTION
 

@@ -16,8 +16,8 @@ from seeknal_dagster.connectors.databases.pushdown.verdicts import Verdict
 from seeknal_dagster.connectors.databases.source import RemoteSource
 from seeknal_dagster.engines.session import Dialect
 from seeknal_dagster.errors import BuildError
-from seeknal_dagster.kinds.placement import ENGINE, Placement, in_engine, placement_metrics
-from seeknal_dagster.kinds.reading import Reading
+from seeknal_dagster.kinds.reading.fetched import Reading
+from seeknal_dagster.kinds.reading.placement import ENGINE, Placement, in_engine, placement_metrics
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import quote_identifier
 

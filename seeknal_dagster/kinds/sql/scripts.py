@@ -98,7 +98,7 @@ def run_script(context: "BuildContext", sql: str, aliases: Mapping[str, str] | N
 
 def _execute(context: "BuildContext", statement: str) -> None:
     if (context.dialect, context.engine_name) == ("duckdb", "spark"):
-        from seeknal_dagster.kinds.spark_scripts import run_duckdb_statement
+        from seeknal_dagster.kinds.sql.spark_scripts import run_duckdb_statement
 
         run_duckdb_statement(context.session, statement)
     else:
@@ -107,7 +107,7 @@ def _execute(context: "BuildContext", statement: str) -> None:
 
 def _for_engine(context: "BuildContext", statement: str) -> str:
     if context.dialect == context.engine_name == "spark":
-        from seeknal_dagster.kinds.spark_scripts import with_view_names
+        from seeknal_dagster.kinds.sql.spark_scripts import with_view_names
 
         return with_view_names(statement, context.tables)
     if context.dialect == context.session.dialect:

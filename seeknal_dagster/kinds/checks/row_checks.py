@@ -7,7 +7,7 @@ from typing import Any
 
 from seeknal_dagster.components.column_types import is_number, is_text
 from seeknal_dagster.errors import BuildError
-from seeknal_dagster.kinds.relation import Relation
+from seeknal_dagster.kinds.sql.relation import Relation
 from seeknal_dagster.results import CheckResult, Sample, Verdict
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 from seeknal_dagster.connectors.exports import ExportFormat, export
 from seeknal_dagster.connectors.webhooks import Endpoint
 from seeknal_dagster.errors import BuildError
-from seeknal_dagster.kinds.materializations import ConnectorTarget
 from seeknal_dagster.kinds.spec import Target
+from seeknal_dagster.kinds.targets.materializations import ConnectorTarget
 from seeknal_dagster.project.node import Envelope, Node
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.validation import validate

@@ -14,7 +14,7 @@ from seeknal_dagster.connectors.connector import Mark, SourceConnector
 from seeknal_dagster.digests import digest
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError, did_you_mean
-from seeknal_dagster.kinds.reading import Reading
+from seeknal_dagster.kinds.reading.fetched import Reading
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import quote_identifier, quote_string
 from seeknal_dagster.warehouse.records import Table

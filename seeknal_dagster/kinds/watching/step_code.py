@@ -20,7 +20,7 @@ def _modules(steps: Sequence[Step]) -> list[str]:
 def steps_watch(steps: Sequence[Step], project: Project) -> Watch:
     watch = Watch(clock=any(step.reads_clock for step in steps))
     if modules := _modules(steps):
-        from seeknal_dagster.kinds.project_code import modules_watch
+        from seeknal_dagster.kinds.watching.project_code import modules_watch
 
         watch |= modules_watch(modules, project)
     return watch

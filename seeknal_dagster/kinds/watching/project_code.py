@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from seeknal_dagster.digests import digest
 from seeknal_dagster.kinds.spec import Watch
-from seeknal_dagster.kinds.watched_files import matching_files
+from seeknal_dagster.kinds.watching.files import matching_files
 from seeknal_dagster.pipeline.code import Code, CodeReader
 from seeknal_dagster.pipeline.parameters import VARIABLE_PREFIX
 from seeknal_dagster.pipeline.traits import ANY, Traits

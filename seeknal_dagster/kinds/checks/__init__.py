@@ -1,0 +1,1 @@
+"""The checks that rules, audits and profiles are made of."""

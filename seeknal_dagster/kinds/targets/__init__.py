@@ -1,0 +1,1 @@
+"""The places outside the warehouse that a node delivers to."""

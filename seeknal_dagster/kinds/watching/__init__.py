@@ -1,0 +1,1 @@
+"""What the planner watches besides a node's own keys and inputs."""
