@@ -53,6 +53,8 @@ class Access:
     """A folder for temporary files."""
     resources: ExitStack
     """Closed, like `scratch`, when the node's build ends."""
+    locks: Path | None = None
+    """A folder that the nodes of a run share, in whichever process they work."""
 
 
 @dataclass(frozen=True)

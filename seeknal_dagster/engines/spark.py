@@ -15,6 +15,7 @@ from seeknal_dagster.extras import import_extra
 from seeknal_dagster.project.settings import Settings
 
 if TYPE_CHECKING:
+    from pyspark import SparkContext
     from pyspark.sql import SparkSession
 
 Launcher = Callable[[dict[str, str]], "SparkSession"]
@@ -106,6 +107,7 @@ class SparkEngine:
                 f"file too. {error}"
             ) from error
         given = dict(root.sparkContext.getConf().getAll())
+        _choose_python(root.sparkContext, given)
         defaults = spark_config.session_defaults(self._timezone)
         self._settings = {key: given.get(key, value) for key, value in defaults.items()}
         self._settings |= {**self._settable(root, given), **spark_config.STORAGE}
@@ -128,6 +130,14 @@ class SparkEngine:
                     if not self._is_ours:
                         LOG.warning(f"Spark was already running, so {key} has no effect.")
         return settable
+
+
+def _choose_python(application: "SparkContext", given: dict[str, str]) -> None:
+    """PySpark reads only PYSPARK_PYTHON, as it starts, and its default may lack this package."""
+    if named := given.get("spark.pyspark.python"):
+        application.pythonExec = named
+    elif spark_config.is_local(given) and application.pythonExec == "python3":
+        application.pythonExec = sys.executable
 
 
 def _is_running(sessions: "type[SparkSession]") -> bool:

@@ -107,7 +107,7 @@ class BuildContext:
         """For SQL that we write in DuckDB's dialect alone. It runs on the node's engine."""
         if self.engine_name == "duckdb":
             return self.duckdb
-        from seeknal_dagster.dialects.translating import TranslatingSession
+        from seeknal_dagster.dialects.to_spark.translating_session import TranslatingSession
 
         return TranslatingSession(self.spark)
 
@@ -137,7 +137,8 @@ class BuildContext:
 
     @property
     def access(self) -> Access:
-        return Access(self.duckdb, self.project, self.scratch, self.resources)
+        locks = self.warehouse.scratch_folder
+        return Access(self.duckdb, self.project, self.scratch, self.resources, locks)
 
     def relay(self, level: int, message: str) -> None:
         """Log what users' code prints."""
