@@ -9,9 +9,9 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from seeknal_dagster.compiling.tracing import Trace, TracingContext
-from seeknal_dagster.components.steps.udf import Udf
+from seeknal_dagster.components.steps.built_in.udf.step import Udf
 from seeknal_dagster.connectors.files import FILE_SOURCES
-from seeknal_dagster.dialects.semantics.python_functions import PREFIX
+from seeknal_dagster.dialects.to_duckdb.semantics.python_functions import PREFIX
 from seeknal_dagster.engines import spark_config
 from seeknal_dagster.engines.session import Dialect
 from seeknal_dagster.errors import BuildError, UsageError

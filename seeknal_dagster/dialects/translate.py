@@ -13,14 +13,14 @@ def translate_expression(
     """A scalar, aggregate or window expression over `columns`, as the session's SQL."""
 
     def from_spark() -> str:
-        from seeknal_dagster.dialects.sparksql.parser import parse
-        from seeknal_dagster.dialects.sparksql.queries import Queries
-        from seeknal_dagster.dialects.sparksql.scopes import Scope, stored_fields
+        from seeknal_dagster.dialects.to_duckdb.parser import parse
+        from seeknal_dagster.dialects.to_duckdb.queries import Queries
+        from seeknal_dagster.dialects.to_duckdb.scopes import Scope, stored_fields
 
         return Queries(session).expressions(Scope(stored_fields(columns)))(parse(sql)).sql
 
     def from_duckdb() -> str:
-        from seeknal_dagster.dialects.to_spark.sessions import expression_for
+        from seeknal_dagster.dialects.to_spark.catalog import expression_for
 
         return expression_for(session, sql, columns)
 
@@ -31,14 +31,14 @@ def translate_query(sql: str, *, dialect: Dialect, session: Session) -> str:
     """A whole query over the session's tables, as the session's SQL."""
 
     def from_spark() -> str:
-        from seeknal_dagster.dialects.sparksql.parser import parse
-        from seeknal_dagster.dialects.sparksql.queries import Queries
-        from seeknal_dagster.dialects.sparksql.scopes import Scope
+        from seeknal_dagster.dialects.to_duckdb.parser import parse
+        from seeknal_dagster.dialects.to_duckdb.queries import Queries
+        from seeknal_dagster.dialects.to_duckdb.scopes import Scope
 
         return Queries(session)(parse(sql), Scope()).sql
 
     def from_duckdb() -> str:
-        from seeknal_dagster.dialects.to_spark.sessions import query_for
+        from seeknal_dagster.dialects.to_spark.catalog import query_for
 
         return query_for(session, sql)
 
@@ -48,7 +48,7 @@ def translate_query(sql: str, *, dialect: Dialect, session: Session) -> str:
 def _translate(sql: str, dialect: Dialect, session: Session, translator: Callable[[], str]) -> str:
     if dialect == session.dialect:
         return sql
-    from seeknal_dagster.dialects.semantics.python_functions import register_used
+    from seeknal_dagster.dialects.to_duckdb.semantics.python_functions import register_used
 
     try:
         translated = translator()

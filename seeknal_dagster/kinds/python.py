@@ -23,8 +23,8 @@ from seeknal_dagster.kinds.spec import NodeSpec, Output, Watch
 from seeknal_dagster.kinds.table import TableSpec
 from seeknal_dagster.kinds.watching.project_code import code_watch, outside_values
 from seeknal_dagster.pipeline.discovery import PythonOrigin, workspace_of
-from seeknal_dagster.pipeline.isolation import run_isolated
-from seeknal_dagster.pipeline.running import Call, Input
+from seeknal_dagster.pipeline.runtime.isolation import run_isolated
+from seeknal_dagster.pipeline.runtime.running import Call, Input
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.templates import Resolver

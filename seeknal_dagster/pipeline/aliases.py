@@ -10,21 +10,25 @@ def _from(module: str, *names: str) -> dict[str, str]:
 
 
 NODE_DECORATORS = _from(
-    "pipeline.decorators", "source", "transform", "feature_group", "second_order_aggregation"
+    "pipeline.api.decorators", "source", "transform", "feature_group", "second_order_aggregation"
 )
-MATERIALIZE = _from("pipeline.decorators", "materialize")
+MATERIALIZE = _from("pipeline.api.decorators", "materialize")
 DAG_FUNCTIONS = _from(
-    "pipeline.dag", "source", "ref", "use_transform", "use_rule", "use_aggregation"
+    "pipeline.api.dag", "source", "ref", "use_transform", "use_rule", "use_aggregation"
 )
-PARAMETER_FUNCTIONS = _from("pipeline.parameters", "get_param", "has_param", "list_params")
-GROUP_CLASSES = _from("pipeline.groups", "FeatureGroupDuckDB", "Materialization", "Entity")
+PARAMETER_FUNCTIONS = _from("pipeline.api.parameters", "get_param", "has_param", "list_params")
+GROUP_CLASSES = _from("pipeline.api.groups", "FeatureGroupDuckDB", "Materialization", "Entity")
 
 _STORES = _from(
-    "pipeline.materialization", "Materialization", "OfflineConfig", "OnlineConfig", "IcebergTable"
+    "pipeline.api.materialization",
+    "Materialization",
+    "OfflineConfig",
+    "OnlineConfig",
+    "IcebergTable",
 )
-_TARGET = _from("pipeline.materialization", "MaterializationConfig")
-_CONTEXT = _from("pipeline.context", "PipelineContext")
-_FRAME = _from("pipeline.feature_frame", "FeatureFrame")
+_TARGET = _from("pipeline.api.materialization", "MaterializationConfig")
+_CONTEXT = _from("pipeline.api.context", "PipelineContext")
+_FRAME = _from("pipeline.api.feature_frame", "FeatureFrame")
 _MANIFEST = _from("project.manifest", "Manifest")
 _PARSER = _from("loading", "ProjectParser")
 _DIFF = _from("project.diff", "ManifestDiff")
@@ -44,7 +48,7 @@ ALIASES: dict[str, dict[str, str]] = {
     "seeknal.dag.manifest": _MANIFEST,
     "seeknal.dag.parser": _PARSER,
     "seeknal.dag.diff": _DIFF,
-    "seeknal.entity": _from("pipeline.groups", "Entity"),
+    "seeknal.entity": _from("pipeline.api.groups", "Entity"),
     "seeknal.featurestore": {},
     "seeknal.featurestore.duckdbengine": GROUP_CLASSES,
     "seeknal.featurestore.duckdbengine.feature_group": GROUP_CLASSES,

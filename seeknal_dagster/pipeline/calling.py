@@ -12,15 +12,15 @@ from typing import Any
 from seeknal_dagster.engines.duckdb import DuckDBSession, connect
 from seeknal_dagster.engines.parquet import cast_column, write_parquet
 from seeknal_dagster.errors import BuildError
-from seeknal_dagster.pipeline.capture import Log, captured
-from seeknal_dagster.pipeline.context import PipelineContext
-from seeknal_dagster.pipeline.decorators import Declaration, Function, recording
-from seeknal_dagster.pipeline.failures import reported
-from seeknal_dagster.pipeline.frames import to_query
-from seeknal_dagster.pipeline.importing import importable
-from seeknal_dagster.pipeline.lazy_frame import Frame
-from seeknal_dagster.pipeline.materialization import plain
-from seeknal_dagster.pipeline.running import Call, Running, under_way
+from seeknal_dagster.pipeline.api.context import PipelineContext
+from seeknal_dagster.pipeline.api.decorators import Declaration, Function, recording
+from seeknal_dagster.pipeline.api.lazy_frame import Frame
+from seeknal_dagster.pipeline.api.materialization import plain
+from seeknal_dagster.pipeline.runtime.capture import Log, captured
+from seeknal_dagster.pipeline.runtime.failures import reported
+from seeknal_dagster.pipeline.runtime.frames import to_query
+from seeknal_dagster.pipeline.runtime.importing import importable
+from seeknal_dagster.pipeline.runtime.running import Call, Running, under_way
 from seeknal_dagster.results import Column
 
 

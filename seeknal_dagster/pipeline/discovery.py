@@ -8,17 +8,17 @@ from typing import Any
 from seeknal_dagster.digests import digest
 from seeknal_dagster.errors import Fault, ProjectError, did_you_mean
 from seeknal_dagster.pipeline.aliases import NODE_DECORATORS
-from seeknal_dagster.pipeline.cache import ReadingCache
-from seeknal_dagster.pipeline.code import Code, CodeReader
-from seeknal_dagster.pipeline.failures import CodeError
-from seeknal_dagster.pipeline.header import Header
-from seeknal_dagster.pipeline.importing import Workspace
+from seeknal_dagster.pipeline.analysis.cache import ReadingCache
+from seeknal_dagster.pipeline.analysis.code import Code, CodeReader
+from seeknal_dagster.pipeline.analysis.reach import is_node_decorator
+from seeknal_dagster.pipeline.analysis.reading import read_file
+from seeknal_dagster.pipeline.analysis.references import Reference, group_calls
+from seeknal_dagster.pipeline.analysis.survey import Found
+from seeknal_dagster.pipeline.analysis.syntax import argument
 from seeknal_dagster.pipeline.plugins import load_plugins
-from seeknal_dagster.pipeline.reach import is_node_decorator
-from seeknal_dagster.pipeline.reading import read_file
-from seeknal_dagster.pipeline.references import Reference, group_calls
-from seeknal_dagster.pipeline.survey import Found
-from seeknal_dagster.pipeline.syntax import argument
+from seeknal_dagster.pipeline.runtime.failures import CodeError
+from seeknal_dagster.pipeline.runtime.header import Header
+from seeknal_dagster.pipeline.runtime.importing import Workspace
 from seeknal_dagster.project.discovery import Findings
 from seeknal_dagster.project.node import Node, read_node
 from seeknal_dagster.project.origin import Origin

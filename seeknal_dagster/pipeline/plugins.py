@@ -5,9 +5,9 @@ from importlib import import_module
 
 from seeknal_dagster.components.steps.project_steps import keep_steps
 from seeknal_dagster.components.steps.registry import registered_steps
-from seeknal_dagster.pipeline.capture import captured
-from seeknal_dagster.pipeline.failures import reported
-from seeknal_dagster.pipeline.importing import Workspace, importable
+from seeknal_dagster.pipeline.runtime.capture import captured
+from seeknal_dagster.pipeline.runtime.failures import reported
+from seeknal_dagster.pipeline.runtime.importing import Workspace, importable
 
 LOG = logging.getLogger("seeknal_dagster")
 

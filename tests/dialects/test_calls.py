@@ -3,8 +3,12 @@
 import pytest
 from pydantic import ValidationError
 
-from seeknal_dagster.dialects.calls import FunctionCall, apply_call, library
-from seeknal_dagster.dialects.reference import example_arguments
+from seeknal_dagster.components.steps.built_in.sequence.entry import (
+    FunctionCall,
+    apply_call,
+    library,
+)
+from seeknal_dagster.dialects.to_duckdb.functions.reference import example_arguments
 from seeknal_dagster.dialects.translate import translate_query
 from seeknal_dagster.engines.datatypes import parse_type
 from seeknal_dagster.errors import BuildError

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from seeknal_dagster.dialects.calls import FunctionCall, apply_call
-from seeknal_dagster.dialects.functions import CATEGORIES, FUNCTIONS
-from seeknal_dagster.dialects.functions.definition import VARIES
-from seeknal_dagster.dialects.reference import example_arguments, render
+from seeknal_dagster.components.steps.built_in.sequence.entry import FunctionCall, apply_call
+from seeknal_dagster.dialects.casting import cast
+from seeknal_dagster.dialects.to_duckdb.functions import CATEGORIES, FUNCTIONS
+from seeknal_dagster.dialects.to_duckdb.functions.definition import VARIES
+from seeknal_dagster.dialects.to_duckdb.functions.reference import example_arguments, render
 from seeknal_dagster.dialects.translate import translate_query
-from seeknal_dagster.dialects.types import cast
 
 ENTRIES = [function for category in CATEGORIES for function in category.functions]
 IN_SEQUENCE = [function for function in ENTRIES if not function.sql_only]

@@ -78,7 +78,7 @@ def test_own_dialect_and_validation_load_no_parser_or_engine():
     script = """
 import sys
 from types import SimpleNamespace
-from seeknal_dagster.dialects.calls import FunctionCall
+from seeknal_dagster.components.steps.built_in.sequence.entry import FunctionCall
 from seeknal_dagster.dialects.translate import translate_query
 
 FunctionCall.model_validate({"function": "cast", "type": "int"})

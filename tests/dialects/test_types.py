@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from seeknal_dagster.dialects.types import cast, literal, type_name
+from seeknal_dagster.dialects.casting import cast, literal, type_name
 from seeknal_dagster.errors import BuildError
 from tests.dialects.compare import fetch
 

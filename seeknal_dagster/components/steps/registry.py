@@ -10,7 +10,7 @@ from seeknal_dagster.errors import did_you_mean
 
 S = TypeVar("S", bound=type[Step])
 
-# The reference page's headings, then each step with its module, relative to this package.
+# The reference page's headings, then each step with its module, relative to `built_in`.
 BUILT_IN: dict[str, dict[str, str]] = {
     "Basic": {
         "filter": ".rows",
@@ -24,7 +24,7 @@ BUILT_IN: dict[str, dict[str, str]] = {
         "fill_na": ".missing",
         "drop_na": ".missing",
         "limit": ".rows",
-        "sequence": ".sequence",
+        "sequence": ".sequence.step",
     },
     "Advanced": {
         "join": ".join",
@@ -35,7 +35,7 @@ BUILT_IN: dict[str, dict[str, str]] = {
     "Utility": {
         "sample": ".sample",
         "lookup": ".lookup",
-        "udf": ".udf",
+        "udf": ".udf.step",
         "audit_columns": ".computed",
         "case_when": ".computed",
         "broadcast_variable": ".lookup",
@@ -55,8 +55,8 @@ BUILT_IN: dict[str, dict[str, str]] = {
         "iceberg_dml": ".iceberg_dml",
     },
     "History": {
-        "scd": "..history.scd",
-        "surrogate_key": "..history.surrogate_key",
+        "scd": "...history.scd",
+        "surrogate_key": "...history.surrogate_key",
     },
     "Catalogue": {
         "clean_nulls": ".missing",
@@ -93,7 +93,7 @@ def step_names() -> list[str]:
 
 def step_class(name: str) -> type[Step]:
     if name not in _registered and name in _MODULES:
-        import_module(_MODULES[name], __package__)
+        import_module(_MODULES[name], f"{__package__}.built_in")
     if name not in _registered:
         known = step_names()
         hint = did_you_mean(name, known) or f" The steps are: {', '.join(sorted(known))}."

@@ -8,8 +8,8 @@ from datetime import date, datetime
 from seeknal_dagster.components.steps.options import Scalar
 from seeknal_dagster.components.steps.scope import StepError
 from seeknal_dagster.components.steps.table import Table
-from seeknal_dagster.dialects.semantics.coercion import common_type
-from seeknal_dagster.dialects.types import cast, column_type
+from seeknal_dagster.dialects.casting import cast, column_type
+from seeknal_dagster.dialects.to_duckdb.semantics.coercion import common_type
 from seeknal_dagster.engines import datatypes
 from seeknal_dagster.engines.datatypes import DataType
 from seeknal_dagster.errors import BuildError

@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from seeknal_dagster.dialects.casting import spark_literal
 from seeknal_dagster.dialects.to_spark.binder import Node
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
-from seeknal_dagster.dialects.types import spark_literal
 from seeknal_dagster.engines.datatypes import DataType, parse_type
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.sqltext import code_tokens, quote_identifier

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from seeknal_dagster.components.steps import Step, StepContext, Table
-from seeknal_dagster.components.steps.rows import Filter
+from seeknal_dagster.components.steps.built_in.rows import Filter
 from seeknal_dagster.components.steps.scope import Findings
 from seeknal_dagster.components.steps.table import OrderKey, refuse_repeated, working_name
 from seeknal_dagster.connectors.connector import Access

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from seeknal_dagster.components.history.scd import Scd
-from seeknal_dagster.components.steps.iceberg_dml import IcebergDml
+from seeknal_dagster.components.steps.built_in.iceberg_dml import IcebergDml
 from seeknal_dagster.components.steps.step import Step
 from seeknal_dagster.connectors.lakehouse.connectors import LakehouseTarget
 from seeknal_dagster.kinds.spec import Target

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from seeknal_dagster.digests import digest
 from seeknal_dagster.kinds.spec import Watch
 from seeknal_dagster.kinds.watching.files import matching_files
-from seeknal_dagster.pipeline.code import Code, CodeReader
-from seeknal_dagster.pipeline.parameters import VARIABLE_PREFIX
-from seeknal_dagster.pipeline.traits import ANY, Traits
+from seeknal_dagster.pipeline.analysis.code import Code, CodeReader
+from seeknal_dagster.pipeline.analysis.traits import ANY, Traits
+from seeknal_dagster.pipeline.api.parameters import VARIABLE_PREFIX
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.templates import Resolver
 

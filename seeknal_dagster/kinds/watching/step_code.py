@@ -34,7 +34,7 @@ def module_files(modules: Sequence[str], project: Project) -> tuple[Path, ...]:
     """The files of some modules, and of all that they import from the project."""
     if not modules:
         return ()
-    from seeknal_dagster.pipeline.code import CodeReader
+    from seeknal_dagster.pipeline.analysis.code import CodeReader
 
     code = CodeReader(project.code_root).of_modules(modules)
     return tuple(project.code_root / file for file in code.digests)
@@ -46,10 +46,10 @@ def running_steps(steps: Sequence[Step], context: "BuildContext") -> Iterator[No
     if not _modules(steps):
         yield
         return
-    from seeknal_dagster.pipeline.capture import captured
     from seeknal_dagster.pipeline.discovery import workspace_of
-    from seeknal_dagster.pipeline.failures import reported
-    from seeknal_dagster.pipeline.importing import importable
+    from seeknal_dagster.pipeline.runtime.capture import captured
+    from seeknal_dagster.pipeline.runtime.failures import reported
+    from seeknal_dagster.pipeline.runtime.importing import importable
 
     workspace = workspace_of(context.project)
     with (

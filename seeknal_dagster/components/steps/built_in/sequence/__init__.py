@@ -1,0 +1,1 @@
+"""The `sequence` step: its entries, and the SQL of each."""

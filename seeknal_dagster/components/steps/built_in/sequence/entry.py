@@ -1,0 +1,169 @@
+"""One entry of a `sequence` step: a function of the library, applied to a column."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import ConfigDict, GetJsonSchemaHandler, model_validator
+from pydantic.json_schema import JsonSchemaValue
+
+from seeknal_dagster.engines.session import Dialect, Session
+from seeknal_dagster.errors import BuildError, did_you_mean
+from seeknal_dagster.models import StrictModel
+from seeknal_dagster.results import Column
+
+if TYPE_CHECKING:
+    from seeknal_dagster.dialects.to_duckdb.functions.definition import Function, Parameter
+
+OnError = Literal["fail", "return_null", "use_default"]
+
+_JSON_TYPES = dict.fromkeys(["int", "int32", "bigint", "integer"], "integer") | {"double": "number"}
+_COLUMN_SCHEMA = {
+    "type": "object",
+    "properties": {"column": {"type": "string"}},
+    "required": ["column"],
+    "additionalProperties": False,
+}
+
+
+def library() -> dict[str, "Function"]:
+    """The functions that `sequence` offers, under each of their names."""
+    # Imported late, so that only a project that has a sequence pays for the table.
+    from seeknal_dagster.dialects.to_duckdb.functions import FUNCTIONS
+
+    return {name: function for name, function in FUNCTIONS.items() if not function.sql_only}
+
+
+class FunctionCall(StrictModel):
+    """A function's name, or a mapping of `function`, its parameters and `on_error`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    function: str
+    on_error: OnError = "fail"
+    """What a value that the function cannot handle gives. A NULL input is never an error."""
+    default: Any = None
+    """The result for such a value under `use_default`."""
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return self.model_extra or {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _normalise(cls, entry: object) -> object:
+        entry = {"function": entry} if isinstance(entry, str) else entry
+        if not isinstance(entry, dict):
+            return entry
+        given = {_snake_case(str(key)): value for key, value in entry.items()}
+        if isinstance(given.get("on_error"), str):
+            given["on_error"] = _snake_case(given["on_error"])
+        if not isinstance(given.get("function"), str):
+            return given
+        name, functions = given["function"].lower(), library()
+        name = name if name in functions else _snake_case(given["function"])
+        if name not in functions:
+            raise ValueError(
+                f"Unknown function '{given['function']}'.{did_you_mean(name, functions)}"
+            )
+        parameters = functions[name].options
+        if "column" in given and parameters and parameters[0].name not in given:
+            given[parameters[0].name] = {"column": given.pop("column")}
+        _check_arguments(name, parameters, given.keys() - cls.model_fields.keys(), given)
+        return given | {"function": name}
+
+    @model_validator(mode="after")
+    def _check_default(self) -> "FunctionCall":
+        if self.on_error == "use_default" and self.default is None:
+            raise ValueError("`on_error: use_default` needs a `default`.")
+        if self.on_error != "use_default" and self.default is not None:
+            raise ValueError("`default` has no effect without `on_error: use_default`.")
+        return self
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: Any, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        own = handler.resolve_ref_schema(handler(schema))
+        functions = library()
+        bare = [name for name, f in functions.items() if not any(p.is_required for p in f.options)]
+        mappings = [
+            _mapping_schema(f, own["properties"]) for name, f in functions.items() if name == f.name
+        ]
+        own.clear()
+        own.update(description=cls.__doc__, anyOf=[{"enum": bare}, *mappings])
+        return own
+
+
+def _snake_case(name: str) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
+
+
+def _check_arguments(
+    name: str, parameters: Sequence["Parameter"], keys: set[str], given: dict[str, Any]
+) -> None:
+    from seeknal_dagster.engines.datatypes import parse_type
+
+    names = [parameter.name for parameter in parameters]
+    takes = f"It takes: {', '.join(names)}." if names else "It takes none."
+    for key in sorted(keys - set(names)):
+        hint = did_you_mean(key, [*names, "on_error", "default"])
+        raise ValueError(f"{name} has no parameter '{key}'.{hint} {takes}")
+    for parameter in parameters:
+        if parameter.is_required and parameter.name not in keys:
+            raise ValueError(f"{name} needs the parameter '{parameter.name}'. {takes}")
+        if parameter.is_syntax and not isinstance(given.get(parameter.name, ""), str):
+            raise ValueError(f"The parameter '{parameter.name}' of {name} must be text.")
+        if parameter.kind == "unit" and not given[parameter.name].isalpha():
+            raise ValueError(f"'{given[parameter.name]}' is not a unit, such as DAY.")
+        if parameter.kind == "type":
+            try:
+                parse_type(given[parameter.name])
+            except BuildError as error:
+                raise ValueError(str(error)) from error
+
+
+def _mapping_schema(function: "Function", common: dict[str, Any]) -> dict[str, Any]:
+    properties = {**common, "function": {"enum": function.names}}
+    for parameter in function.options:
+        schema: dict[str, Any] = {"type": "string"} if parameter.is_syntax else {}
+        if parameter.kind in _JSON_TYPES and not parameter.repeats:
+            # Text is for `{{ }}`.
+            schema = {"anyOf": [{"type": [_JSON_TYPES[parameter.kind], "string"]}, _COLUMN_SCHEMA]}
+        default = {} if parameter.default is None else {"default": parameter.default}
+        properties[parameter.name] = {"description": parameter.kind, **schema, **default}
+    required = [parameter.name for parameter in function.options if parameter.is_required]
+    schema = {"required": ["function", *required]}
+    if function.options:
+        properties["column"] = {
+            "type": "string",
+            "description": f"A column as `{function.options[0].name}`",
+        }
+    if required and required[0] == function.options[0].name:
+        either = [{"required": [key]} for key in (required[0], "column")]
+        schema = {"required": ["function", *required[1:]], "anyOf": either}
+    return {
+        "type": "object",
+        "description": function.meaning,
+        "properties": properties,
+        "additionalProperties": False,
+        **schema,
+    }
+
+
+def apply_call(
+    call: FunctionCall,
+    operand: str,
+    *,
+    dialect: Dialect,
+    session: Session,
+    columns: Sequence[Column],
+) -> str:
+    """The engine's SQL for the call on `operand`, the quoted name of one of `columns`.
+
+    `dialect` is that of any SQL in the call's parameters.
+    """
+    from seeknal_dagster.components.steps.built_in.sequence.entry_sql import CallWriter
+
+    name = next(column.name for column in columns if session.identifier(column.name) == operand)
+    return CallWriter(library()[call.function], call, name, dialect, session, columns).write()

@@ -1,0 +1,1 @@
+"""The `udf` step, and how each engine calls a user's function."""

@@ -1,0 +1,133 @@
+"""Writing values as Spark's cast to string does."""
+
+from seeknal_dagster.dialects.to_duckdb.semantics.clock import (
+    has_plain_year,
+    signed_year,
+    wall_clock,
+)
+from seeknal_dagster.dialects.to_duckdb.semantics.values import (
+    Refusal,
+    Value,
+    each,
+    fields,
+    let,
+    map_entries,
+    once,
+    text,
+    typed,
+)
+from seeknal_dagster.engines.datatypes import STRING
+
+
+def to_text(value: Value) -> Value:
+    return value if value.type == STRING else once(lambda v: typed(_write(v), STRING), value)
+
+
+def joined(texts: object, separator: Value) -> str:
+    """The texts of a list that are not NULL. An empty list gives an empty text."""
+    texts = f"list_filter({texts}, lambda _t: _t IS NOT NULL)"
+    if separator.constant is not None:
+        return f"array_to_string({texts}, {separator})"
+    # DuckDB's own function takes only a constant separator.
+    whole = f"array_to_string(list_transform({texts}, lambda _t: {separator} || _t), '')"
+    return f"substring({whole}, length({separator}) + 1)"
+
+
+def _write(value: Value) -> str:
+    type_ = value.type
+    if type_.is_floating:
+        return _write_floating(value)
+    if type_.is_temporal:
+        return once(_write_time, wall_clock(value) if type_.is_timestamp else value).sql
+    if type_.is_decimal and type_.precision == type_.scale:
+        return rf"regexp_replace(CAST({value} AS VARCHAR), '^(-?)\.', '\10.')"
+    match type_.name:
+        case "binary":
+            return f"decode({value})"
+        case "array":
+            return f"'[' || {joined(each(value, _member), text(', '))} || ']'"
+        case "map":
+            entries = each(map_entries(value), lambda entry: _members(entry, " -> "))
+            return f"'{{' || {joined(entries, text(', '))} || '}}'"
+        case "struct":
+            return f"CASE WHEN {value} IS NOT NULL THEN '{{' || {_members(value, ', ')} || '}}' END"
+        case "interval":
+            return _write_interval(value)
+    return value.sql
+
+
+def _member(value: Value) -> Value:
+    return Value(f"coalesce({to_text(value)}, 'null')", STRING)
+
+
+def _members(struct: Value, separator: str) -> Value:
+    members = (_member(member).sql for member in fields(struct).values())
+    return Value("(" + f" || '{separator}' || ".join(members) + ")", STRING)
+
+
+def java_text(value: Value) -> str:
+    """As a cast, but Java's own text of a decimal below a millionth is like `1.20E-7`."""
+    scale = value.type.scale
+    if scale <= 6:
+        return to_text(value).sql
+
+    def scientific(digits: str) -> str:
+        number = f"if({value} < 0, '-', '') || {digits}[1] || rtrim('.' || {digits}[2:], '.')"
+        return f"{number} || 'E' || (length({digits}) - {scale + 1})"
+
+    digits = f"coalesce(nullif(ltrim(CAST({value} AS VARCHAR), '-0.'), ''), '0')"
+    return f"if(abs({value}) < 0.000001, {let(digits, scientific)}, {to_text(value)})"
+
+
+def java_digits(value: Value) -> str:
+    """A float or double as text with Java 17's digits, which below 2^63 can be more than needed."""
+    size, bits = f"abs({value})", 24 if value.type.name == "float" else 53
+    noise = f"trunc(greatest(floor(log2({size})) - {bits + 1}, 0) * log10(2))"
+    whole = f"CAST(round(CAST({value} AS HUGEINT), -CAST({noise} AS INTEGER)) AS VARCHAR)"
+    return f"if({size} >= {2**bits} AND {size} < {2**63}e0, {whole}, CAST({value} AS VARCHAR))"
+
+
+def _write_floating(value: Value) -> str:
+    """Java's notation: plain from 0.001 up to ten million, and otherwise like `1.5E10`."""
+
+    def scientific(written: str) -> str:
+        mantissa = f"split_part({written}, 'e', 1)"
+        padded = f"replace({mantissa}, '.', '')"
+        exponent = (
+            f"coalesce(TRY_CAST(split_part({written}, 'e', 2) AS INTEGER), 0) "
+            f"+ instr({mantissa} || '.', '.') - 2 - length({padded}) + length(ltrim({padded}, '0'))"
+        )
+        number = let(
+            f"trim({padded}, '0')",
+            lambda digits: f"{digits}[1] || '.' || coalesce(nullif({digits}[2:], ''), '0')",
+        )
+        return f"{number} || 'E' || CAST({exponent} AS VARCHAR)"
+
+    size = f"abs({value})"
+    magnitude = let(f"ltrim({java_digits(value)}, '-')", scientific)
+    return (
+        f"CASE WHEN abs({value}) >= 1e-3 AND abs({value}) < 1e7 OR {value} = 0 "
+        f"THEN CAST({value} AS VARCHAR) WHEN isnan({value}) THEN 'NaN' "
+        f"WHEN {size} = 5e-324 THEN if({value} < 0, '-4.9E-324', '4.9E-324') "
+        f"ELSE if({value} < 0, '-', '') || if(isinf({value}), 'Infinity', {magnitude}) END"
+    )
+
+
+def _write_time(moment: Value) -> Value:
+    written = f"CAST({moment} AS VARCHAR)"
+    after_year = rf"regexp_replace({written}, '^\d+| \(BC\)', '', 'g')"
+    return Value(
+        f"if({has_plain_year(moment)}, {written}, {signed_year(moment)} || {after_year})", STRING
+    )
+
+
+def _write_interval(value: Value) -> str:
+    if value.type.labels == ("day", "day"):
+        return f"'INTERVAL ''' || epoch_us({value}) // 86400000000 || ''' DAY'"
+    if value.type.labels != ("day", "second"):
+        raise Refusal(f"A cast from {value.type} to string")
+    size = f"abs(epoch_us({value}))"
+    return (
+        f"'INTERVAL ''' || if(epoch_us({value}) < 0, '-', '') || {size} // 86400000000 || ' ' "
+        f"|| CAST(make_timestamp({size}) AS TIME) || ''' DAY TO SECOND'"
+    )

@@ -1,0 +1,1 @@
+"""What users' Python files import as `seeknal.*`."""

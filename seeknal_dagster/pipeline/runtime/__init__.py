@@ -1,0 +1,1 @@
+"""Where users' code runs: its imports, environment, output, errors and frames."""
