@@ -1,5 +1,6 @@
 """Going through a node's build without storing it, to learn the SQL that it runs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +15,15 @@ from seeknal_dagster.engines.spark_types import readable_type
 from seeknal_dagster.kinds.context import BuildContext
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import quote_identifier
+from seeknal_dagster.warehouse.patches import is_replaced
 from seeknal_dagster.warehouse.records import Table
+from seeknal_dagster.warehouse.tables import read_files
+
+
+class Patched(NamedTuple):
+    base: list[Path]
+    replaced: list[Path]
+    condition: str
 
 
 class Input(NamedTuple):
@@ -23,6 +32,7 @@ class Input(NamedTuple):
     files: list[Path]
     columns: str
     """A schema for Spark, or a select list for DuckDB."""
+    patch: Patched | None = None
 
 
 class Statement(NamedTuple):
@@ -104,11 +114,22 @@ class TracingContext(BuildContext):
             else:
                 create = f"CREATE TEMP VIEW {quote_identifier(view)} AS {super().scan(table)}"
                 DuckDBSession.execute(self.duckdb, create)
-                is_plain = all(is_stored_as_it_is(type) for _, type in table.columns)
+                held = self.duckdb.columns(f"FROM {read_files(self.warehouse, table.files)}")
+                is_plain = held == table.columns and not table.patch
                 columns = "*" if is_plain else ", ".join(cast_column(*c) for c in table.columns)
-            files = list(map(self.warehouse.path, table.files))
-            self.trace.inputs[table_id] = Input(table_id, view, files, columns)
+            self.trace.inputs[table_id] = self._input(table_id, view, table, columns)
         return f"SELECT * FROM {self.session.identifier(view)}"
+
+    def _input(self, table_id: str, view: str, table: Table, columns: str) -> Input:
+        def paths(files: Iterable[str]) -> list[Path]:
+            return list(map(self.warehouse.path, files))
+
+        if (patch := table.patch) is None:
+            return Input(table_id, view, paths(table.files), columns)
+        condition = is_replaced(patch, self.session.identifier)
+        others = paths(file for file in table.files if file not in patch.base)
+        patched = Patched(paths(patch.base), paths(patch.replaced.files), condition)
+        return Input(table_id, view, others, columns, patched)
 
     def store(self, query: str) -> Table:
         columns = self.session.columns(query)

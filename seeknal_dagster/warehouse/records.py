@@ -26,9 +26,20 @@ class Slot(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Patch:
+    """Which rows of a table's files no longer count."""
+
+    base: tuple[str, ...]
+    """Some consecutive files of the table."""
+    base_rows: int
+    replaced: "Table"
+    """The keys of the rows of those files that have been replaced or removed."""
+
+
+@dataclass(frozen=True)
 class Table:
     files: tuple[str, ...]
-    """Parquet files, relative to the warehouse. Their rows, in order, are the table."""
+    """Parquet files, relative to the warehouse. Their rows, less a patch's, are the table."""
     columns: tuple[Column, ...]
     """With DuckDB's types, whichever engine wrote the files."""
     rows: int
@@ -36,6 +47,11 @@ class Table:
     """Two tables with one version hold the same data."""
     column_versions: dict[str, str] = field(default_factory=dict)
     """Columns that keep their versions from one build to the next hold, together, the same rows."""
+    patch: Patch | None = None
+
+    @property
+    def needed_files(self) -> tuple[str, ...]:
+        return (*self.files, *(self.patch.replaced.files if self.patch else ()))
 
 
 @dataclass(frozen=True)
@@ -102,7 +118,7 @@ class Build:
 
     @property
     def files(self) -> list[str]:
-        in_tables = [file for table in self.tables.values() for file in table.files]
+        in_tables = [file for table in self.tables.values() for file in table.needed_files]
         return list(dict.fromkeys([*in_tables, *self.artifacts.values()]))
 
     @property

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
@@ -19,12 +20,13 @@ from seeknal_dagster.engines.spark_session import SparkSqlSession
 from seeknal_dagster.errors import BuildError, NotOnSpark
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import path_list
+from seeknal_dagster.warehouse.patches import patched_query
 from seeknal_dagster.warehouse.records import Table
-from seeknal_dagster.warehouse.versions import with_versions
+from seeknal_dagster.warehouse.versions import Comparison, with_versions
 from seeknal_dagster.warehouse.warehouse import Warehouse
 
 SMALL_TABLE_BYTES = 64 << 20
-"""Up to this size, the driver reads a table's files to tell whether its data has changed."""
+"""Up to this size, a table's files are hashed, and one task finds which columns changed."""
 
 _EXACT_JSON = (
     "map('ignoreNullFields', 'false', 'timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSSXXXXX G',"
@@ -37,13 +39,19 @@ class SparkTables:
     session: SparkSqlSession
     footers: Session
     warehouse: Warehouse
+    on_executor: Callable[[Callable[[Session], Table]], Table]
+    """Calls a function in one task, with a DuckDB session."""
 
     def scan(self, table: Table, *, in_order: bool = False) -> str:
         """A query that gives a stored table."""
-        frame = read_parquet(
-            self.session, self.footers, self._paths(table), table.columns, in_order=in_order
-        )
-        return self.session.name_frame(frame)
+
+        def scan_files(part: Table) -> str:
+            frame = read_parquet(
+                self.session, self.footers, self._paths(part), part.columns, in_order=in_order
+            )
+            return self.session.name_frame(frame)
+
+        return patched_query(table, scan_files, backticked)
 
     def write(self, query: str, scratch: Path, new_file: Callable[[], str]) -> Table:
         columns, parts = write_parquet(self.session, query, scratch / os.urandom(6).hex())
@@ -62,14 +70,17 @@ class SparkTables:
             return table
         return replace(table, version=digest([columns, *map(digest_file, self._paths(table))]))
 
-    def with_versions(self, new: Table, old: Table | None, *, ordered: bool) -> Table:
+    def with_versions(self, new: Table, old: Table | None, comparison: Comparison) -> Table:
         """A large table is compared on the cluster, and only as a whole."""
         if old and old.version != new.version and not self._is_small(new):
-            if self._same(old, new, ordered):
+            if self._same(old, new, comparison.ordered):
                 new = replace(new, version=old.version)
             else:
                 old = None
-        return with_versions(self.footers, self.warehouse, new, old, ordered=ordered)
+        files = self.warehouse.without_state()
+        compare = partial(with_versions, warehouse=files, new=new, old=old, comparison=comparison)
+        reads_rows = old and old.version != new.version and old.rows == new.rows
+        return self.on_executor(compare) if reads_rows else compare(self.footers)
 
     def _same(self, old: Table, new: Table, ordered: bool) -> bool:
         if (old.rows, old.columns) != (new.rows, new.columns):
@@ -85,6 +96,8 @@ class SparkTables:
 
     def _comparable(self, table: Table, ordered: bool) -> str:
         selected = [f"{_exact(column)} AS c{at}" for at, column in enumerate(table.columns)]
+        if table.patch and ordered:
+            raise NotOnSpark("The rows of a patched table have no numbers.")
         if not ordered:
             return f"SELECT {', '.join(selected)} FROM ({self.scan(table)})"
         paths = self._paths(table)

@@ -3,12 +3,14 @@
 import glob
 import shutil
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from seeknal_dagster.digests import digest, digest_file
 from seeknal_dagster.engines.parquet import is_stored_as_it_is, restore_column, write_parquet
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.sqltext import quote_identifier, quote_string
+from seeknal_dagster.warehouse.patches import patched_query
 from seeknal_dagster.warehouse.records import Table
 from seeknal_dagster.warehouse.warehouse import Warehouse
 
@@ -35,6 +37,10 @@ def copy_table(
 
 def scan(warehouse: Warehouse, table: Table) -> str:
     """A DuckDB query that gives a stored table."""
+    return patched_query(table, partial(_scan_files, warehouse), quote_identifier)
+
+
+def _scan_files(warehouse: Warehouse, table: Table) -> str:
     files = read_files(warehouse, table.files)
     # Files from earlier loads may hold a narrower type.
     items = (

@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from tests.history.layouts import patch_small_tables
+
 KEYS = [None, 1, 2, 3]
 
 
@@ -48,6 +50,7 @@ def observe(versions, day, k, v, u):
     versions.append([k, v, u, day, None, last[1] if last else None])
 
 
+@pytest.mark.usefixtures("either_layout")
 @pytest.mark.parametrize("deletes", ["close", "ignore"])
 @pytest.mark.parametrize("kind", [1, 2, 3, 4])
 def test_generated_loads_agree_with_a_model(project, kind, deletes, days=9):
@@ -66,7 +69,10 @@ def test_generated_loads_agree_with_a_model(project, kind, deletes, days=9):
         assert_history(project, kind, [tuple(version) for version in versions])
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("seed", "either_layout"), [(0, "rewritten"), (1, "patched")], indirect=["either_layout"]
+)
+@pytest.mark.usefixtures("either_layout")
 @pytest.mark.parametrize("kind", [1, 2, 3, 4])
 def test_dated_rows_give_one_history_in_any_order(project, kind, seed, loads=6):
     draw, arrived = random.Random(f"{kind} {seed}"), set()
@@ -85,12 +91,47 @@ def test_dated_rows_give_one_history_in_any_order(project, kind, seed, loads=6):
         assert_history(project, kind, [tuple(version) for version in versions])
 
 
+@pytest.mark.parametrize("kind", [1, 2, 3, 4])
+def test_dated_rows_that_arrive_in_order_agree_with_the_model(project, kind, monkeypatch):
+    patch_small_tables(monkeypatch)
+    draw, versions = random.Random(kind), []
+    for day in range(1, 10):
+        keys = draw.sample(KEYS, draw.randint(2, 4))
+        rows = [(k, draw.choice([None, 1, 1, 1]), draw.choice([None, 0, 1]), day) for k in keys]
+        load(project, day, rows, type=kind, deletes="close", effective="since")
+        for version in versions:
+            if version[4] is None and version[0] not in keys:
+                version[4] = day
+        for k, v, u, _ in rows:
+            observe(versions, day, k, v, u)
+        assert_history(project, kind, [tuple(version) for version in versions])
+
+
 @pytest.mark.parametrize("options", [{}, {"effective": "since"}], ids=["undated", "dated"])
 def test_present_absent_absent_present(project, options):
     stays, leaves = (1, 1, 0, 1), (2, 1, 0, 1)
     for day, rows in enumerate([[stays, leaves], [stays], [(1, 1, 0, "01")], [stays, leaves]], 1):
         load(project, day, rows, deletes="close", **options)
     assert_history(project, 2, [(1, 1, 0, 1, None), (2, 1, 0, 1, 2), (2, 1, 0, 4, None)])
+
+
+def test_a_dated_column_that_is_dropped_and_comes_back_loses_no_value(project):
+    scd = {"type": 2, "keys": ["k"], "track": ["v"], "effective": "since"}
+    project.node("transform.d", ["source.s"], steps=[{"scd": scd}])
+    for header, row in [
+        ("v,u,w", "1,1,7,2025-01-01"),
+        ("v,u,w", "1,1,,2025-01-02"),
+        ("v,u,w", "2,1,8,2025-01-04"),
+        ("v,u", "2,2,2025-01-04"),  # It takes the place of the row before.
+        ("v,u", "2,3,2025-01-05"),
+        ("v,u", "1,1,2025-01-01"),
+        ("v,u,w", "3,3,9,2025-01-06"),
+        ("v,u,w", "0,0,0,2024-12-31"),  # All the key's versions are worked out again.
+    ]:
+        project.source("s", f"k,{header},since\n1,{row}\n")
+        project.run()
+    versions = project.rows("SELECT v, u, w FROM transform.d ORDER BY start_date")
+    assert versions == [(0, 0, 0), (1, 1, None), (2, 3, 8), (3, 3, 9)]
 
 
 def test_refused_loads_lose_nothing(project):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.history.layouts import patch_small_tables
 from tests.spark_session import QUICK
 
 ORDERS = "id,shop,amount\n1,O'Hara,7\n2,O'Hara,2\n3,b\\c,5\n4,b\\c,\n"
@@ -60,6 +61,25 @@ def test_the_script_gives_the_nodes_rows(totals, engine, duck, request):
     rows = duck.rows(f"FROM read_parquet('{files}') ORDER BY shop")
     assert rows == [(SHOP, 9, True, 4.5), ("b\\c", 5, False, 2.5)]
     assert rows == totals.rows("SELECT * FROM transform.totals ORDER BY shop")
+
+
+@pytest.mark.parametrize("engine", ["duckdb", pytest.param("spark", marks=pytest.mark.spark)])
+def test_the_script_reads_a_patched_history(project, engine, duck, request, monkeypatch):
+    if engine == "spark":
+        request.getfixturevalue("spark")
+    patch_small_tables(monkeypatch)
+    project.node("transform.d", ["source.s"], steps=[{"scd": {"type": 2, "keys": ["k"]}}])
+    project.transform("t", "SELECT k, v, is_current FROM input_0", "transform.d")
+    for csv in ("k,v\n1,a\n2,a\n", "k,v\n1,b\n"):
+        project.source("s", csv)
+        project.run()
+    project.cli("compile", "t", "--engine", engine, "--output", project.root / "job.py")
+    assert "PATCHED" in (project.root / "job.py").read_text()
+
+    run_script(project, SUBMIT if engine == "spark" else [sys.executable]).check_returncode()
+    files = project.root / ("out/*.parquet" if engine == "spark" else "out")
+    rows = duck.rows(f"FROM read_parquet('{files}') ORDER BY ALL")
+    assert rows == [(1, "a", False), (1, "b", True), (2, "a", True)]
 
 
 def test_an_input_that_was_never_built_must_be_given(totals, duck):

@@ -4,6 +4,7 @@ import pytest
 
 from seeknal_dagster.warehouse import spark_tables
 from tests.history import test_scd, test_write
+from tests.history.layouts import patch_small_tables
 from tests.spark.support import engines
 
 pytestmark = pytest.mark.spark
@@ -27,11 +28,14 @@ def on_spark(shop, monkeypatch):
 @pytest.mark.parametrize(
     ("kind", "deletes"), [(1, "close"), (2, "close"), (3, "ignore"), (4, "close")]
 )
-def test_generated_loads_agree_with_the_model(on_spark, kind, deletes):
+def test_generated_loads_agree_with_the_model(on_spark, kind, deletes, monkeypatch):
+    if kind in (2, 3):
+        patch_small_tables(monkeypatch)
     test_scd.test_generated_loads_agree_with_a_model(on_spark, kind, deletes, days=4)
 
 
-def test_generated_dated_rows_agree_with_the_model(on_spark):
+def test_generated_dated_rows_agree_with_the_model(on_spark, monkeypatch):
+    patch_small_tables(monkeypatch)
     test_scd.test_dated_rows_give_one_history_in_any_order(on_spark, 2, seed=0, loads=2)
 
 

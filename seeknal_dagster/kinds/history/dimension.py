@@ -8,6 +8,7 @@ from seeknal_dagster.components.history.scd import Scd
 from seeknal_dagster.errors import BuildError, did_you_mean
 from seeknal_dagster.kinds.history.columns import combined_columns
 from seeknal_dagster.kinds.history.memory import Kept
+from seeknal_dagster.kinds.history.patching import patched
 from seeknal_dagster.kinds.history.surrogates import Surrogates
 from seeknal_dagster.kinds.history.workspace import Rows, Workspace, listed, names, same
 from seeknal_dagster.results import Column
@@ -24,7 +25,7 @@ class Loaded:
 
 
 class Dimension:
-    """One batch against one state. Current rows are rewritten; closed ones stay in their files."""
+    """One batch against one state. Closed rows stay in their files."""
 
     def __init__(
         self,
@@ -86,28 +87,38 @@ class Dimension:
         if would_close and not self.scd.allow_empty and not self.work.has(self.batch.source):
             raise BuildError("An empty input would close every row. If meant, set `allow_empty`.")
 
+    def with_keys(self, rows: str, keys: str) -> str:
+        """A subquery for the rows whose key is in `keys`."""
+        return f"(SELECT o.* FROM {rows} AS o SEMI JOIN {keys} AS a ON {same(self.keys, 'o', 'a')})"
+
+    def without_keys(self, rows: str, keys: str) -> str:
+        return f"(SELECT o.* FROM {rows} AS o ANTI JOIN {keys} AS a ON {same(self.keys, 'o', 'a')})"
+
     def keyed(self, query: str) -> str:
         identity = [*self.keys, *([self.start] if self.keeps_versions else [])]
         return self.surrogates.added_to(query, identity)
 
     def store_current(self, fresh: str, affected: str | None) -> Table:
         """`fresh` has the carried columns, and takes the place of the rows of the affected keys."""
-        every, current = [name for name, _ in self.stored], self.kept.current
-        if (
-            self.surrogates.columns
-            and current
-            and not set(self.surrogates.columns) <= set(current.columns)
-        ):
-            rows = f"({self.keyed(self._with_unaffected(fresh, affected, self.carried))})"
-        else:
-            rows = f"({self._with_unaffected(self.keyed(fresh), affected, self.stored)})"
-        items = [(name, quote(name)) for name in every]
+        work, current = self.work, self.kept.current
+        if current and not set(self.surrogates.columns) <= set(current.columns):
+            every = self.keyed(self._with_unaffected(fresh, affected, self.carried))
+            return work.store(self._as_current(every))
+        fresh = self.keyed(fresh)
+        if current and affected:
+            table = patched(self, current, affected, self._as_current(fresh))
+            if table:
+                return table
+        return work.store(self._as_current(self._with_unaffected(fresh, affected, self.stored)))
+
+    def _as_current(self, query: str) -> str:
+        items = [(name, quote(name)) for name, _ in self.stored]
         if self.scd.type == 2:
             items += [
                 (self.scd.end_column, "CAST(NULL AS TIMESTAMP)"),
                 (self.scd.current_column, "true"),
             ]
-        return self.work.store(f"SELECT {listed(items)} FROM {rows} AS merged")
+        return f"SELECT {listed(items)} FROM ({query}) AS merged"
 
     def closed_rows(self, rows: str, end: str) -> str:
         """`rows` has the stored columns."""
@@ -124,7 +135,5 @@ class Dimension:
         new = f"SELECT {names(every)} FROM ({fresh}) AS fresh"
         if affected is None or self.kept.current is None:
             return new
-        return (
-            f"SELECT {names(every, 'o')} FROM {self.work.shaped(self.kept.current, columns)} AS o"
-            f" ANTI JOIN {affected} AS a ON {same(self.keys, 'o', 'a')} UNION ALL {new}"
-        )
+        others = self.without_keys(self.work.shaped(self.kept.current, columns), affected)
+        return f"SELECT * FROM {others} AS o UNION ALL {new}"

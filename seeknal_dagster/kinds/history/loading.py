@@ -15,6 +15,7 @@ from seeknal_dagster.kinds.history.columns import combined_columns
 from seeknal_dagster.kinds.history.dated import DatedLoad
 from seeknal_dagster.kinds.history.dimension import Dimension, Loaded
 from seeknal_dagster.kinds.history.memory import Kept, LastLoad, Memory, followed_by
+from seeknal_dagster.kinds.history.small_files import with_fewer_files
 from seeknal_dagster.kinds.history.surrogates import Surrogates
 from seeknal_dagster.kinds.history.undated import UndatedLoad
 from seeknal_dagster.kinds.history.workspace import Rows, Workspace
@@ -92,9 +93,9 @@ class HistoryLoad:
         if memory.last and self._is_repeat(memory.last):
             again = load(memory.before, memory.last.instant)
             return again if self._differs(again.kept) else replace(again, kept=memory.now)
-        at = self._instant()
-        self._remember(at)
-        return load(memory.now, at)
+        at, kept = self._instant(), with_fewer_files(work, memory.now)
+        self._remember(at, kept)
+        return load(kept, at)
 
     def _differs(self, again: Kept) -> bool:
         """Whether the same load gave other rows this time, as it may after an edit."""
@@ -112,8 +113,8 @@ class HistoryLoad:
         work, memory = self.work, self.memory
         batch = self.context.store(query)
         is_repeat = memory.last is not None and self._is_repeat(memory.last, batch)
-        kept = memory.before if is_repeat else memory.now
-        self._remember(self._now(), batch, kept)
+        kept = memory.before if is_repeat else with_fewer_files(work, memory.now)
+        self._remember(self._now(), kept, batch)
         rows = Rows(work.read(batch).source, batch.columns)
         columns = combined_columns(work, kept.columns, [kept.current], rows)
         if columns != batch.columns or self.surrogates.columns:
@@ -148,12 +149,10 @@ class HistoryLoad:
         old, new = work.shaped(last, batch.columns), work.read(batch).source
         return not work.has(f"(SELECT * FROM {new} EXCEPT ALL SELECT * FROM {old} AS old)")
 
-    def _remember(self, at: datetime, batch: Table | None = None, kept: Kept | None = None) -> None:
+    def _remember(self, at: datetime, before: Kept, batch: Table | None = None) -> None:
         data, version = self.context.load.data, batch.version if batch else None
         last = LastLoad(data=data, parameters=self.parameters, instant=at, batch=version)
-        self.memory = self.memory.model_copy(
-            update={"last": last, "before": kept or self.memory.now}
-        )
+        self.memory = self.memory.model_copy(update={"last": last, "before": before})
 
     def _now(self) -> datetime:
         run = self.context.run

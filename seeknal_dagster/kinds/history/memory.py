@@ -24,7 +24,9 @@ class Kept(OpenModel):
     current: Table | None = None
     closed: Table | None = None
     observed: Table | None = None
-    """Every dated row that has arrived, since one that made no version may make one later."""
+    """Every dated row that has arrived."""
+    recent: Table | None = None
+    """Those of them that decide the newest version of a key."""
 
 
 class KeyMap(OpenModel):
@@ -56,17 +58,17 @@ class Memory(OpenModel):
         tables = [
             t
             for kept in (self.now, self.before)
-            for t in (kept.current, kept.closed, kept.observed)
+            for t in (kept.current, kept.closed, kept.observed, kept.recent)
         ]
         for table in (*tables, self.keys and self.keys.table):
-            yield from table.files if isinstance(table, Table) else ()
+            yield from table.needed_files if isinstance(table, Table) else ()
 
 
 def followed_by(first: Table | None, last: Table) -> Table:
-    """One table of the files of both. `last` has every column."""
+    """One table of the files of both. `last` has every column, and only it may be patched."""
     if first is None or not first.rows:
         return last
     if not last.rows and first.columns == last.columns:
         return first
-    version = digest([first.version, last.version])
-    return Table((*first.files, *last.files), last.columns, first.rows + last.rows, version)
+    files, version = (*first.files, *last.files), digest([first.version, last.version])
+    return Table(files, last.columns, first.rows + last.rows, version, patch=last.patch)

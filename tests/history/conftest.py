@@ -1,0 +1,1 @@
+from tests.history.layouts import either_layout  # noqa: F401
