@@ -10,12 +10,12 @@ from seeknal_dagster.execution.redaction import redact_values
 from seeknal_dagster.kinds.context import BuildContext, Load
 from seeknal_dagster.kinds.spec import Output
 from seeknal_dagster.planning.fingerprints import THE_DATE, Observation
+from seeknal_dagster.planning.lineage import columns_read
 from seeknal_dagster.planning.planner import Assessment
-from seeknal_dagster.planning.tasks import Task
-from seeknal_dagster.project.secrets import Redactor, is_secret_name
+from seeknal_dagster.planning.tasks import BoundProject, Task
+from seeknal_dagster.project.secrets import is_secret_name
 from seeknal_dagster.warehouse.records import Build
-
-_CHEAPLY_COMPARED_ROWS = 500_000
+from seeknal_dagster.warehouse.versions import LARGE_ROWS, Comparison
 
 
 def as_build(
@@ -23,12 +23,12 @@ def as_build(
     assessment: Assessment,
     context: BuildContext,
     output: Output,
-    redactor: Redactor,
+    bound: BoundProject,
     *,
     needs_comparing: bool,
 ) -> Build:
     """Unless it `needs_comparing`, a large table is the same as before only if its bytes are."""
-    seen = assessment.observation
+    seen, redactor = assessment.observation, bound.redactor
     fingerprint = seen.fingerprint
     if seen.files_have_moved():  # Then nobody knows which content was read.
         unknown = dict.fromkeys(seen.files, "")
@@ -41,12 +41,14 @@ def as_build(
             id: table
             for id, table in old.items()
             if id in output.tables
-            and (table.rows <= _CHEAPLY_COMPARED_ROWS or table.version == output.tables[id].version)
+            and (table.rows <= LARGE_ROWS or table.version == output.tables[id].version)
         }
     # When nothing has changed, another order of rows is only an accident of Spark's scheduling.
     ordered = task.spec.has_row_order and bool(assessment.reasons or context.engine_name != "spark")
+    is_large = any(table.rows > LARGE_ROWS for table in old.values())
+    comparison = Comparison(ordered, _partial_readers(task, bound) if is_large else ())
     tables = {
-        id: context.with_versions(table, old.get(id), ordered=ordered)
+        id: context.with_versions(table, old.get(id), comparison)
         for id, table in output.tables.items()
     }
     inputs = {id: build.as_input for id, build in context.inputs.items()}
@@ -81,6 +83,11 @@ def as_build(
         sql=context.sql and redactor.text(context.sql.replace(f"{context.project.root}/", "")),
         parameters=None if any(map(is_secret_name, used)) else used,
     )
+
+
+def _partial_readers(task: Task, bound: BoundProject) -> tuple[frozenset[str], ...]:
+    children = (bound.tasks[id] for id in bound.project.graph.children[task.node.id])
+    return tuple(read for child in children if (read := columns_read(child)) is not None)
 
 
 def load_of(task: Task, seen: Observation, inputs: Mapping[str, Build]) -> Load:

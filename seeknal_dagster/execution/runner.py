@@ -24,6 +24,7 @@ from seeknal_dagster.project.settings import PRODUCTION
 from seeknal_dagster.results import Sample
 from seeknal_dagster.warehouse.combining import combine
 from seeknal_dagster.warehouse.database import WarehouseError
+from seeknal_dagster.warehouse.locks import writer_lock
 from seeknal_dagster.warehouse.records import Build, Head, Slot, Table
 from seeknal_dagster.warehouse.runs import RunLog
 from seeknal_dagster.warehouse.tables import scan
@@ -142,7 +143,7 @@ class Runner:
 
     @contextmanager
     def _writing(self, slot: Slot) -> Iterator[ExitStack]:
-        with self.warehouse.writer_lock(self.state.environment, slot), ExitStack() as resources:
+        with writer_lock(self.warehouse, self.state.environment, slot), ExitStack() as resources:
             yield resources
 
     def _stored(self, node_id: str) -> dict[str, Outcome]:
@@ -176,7 +177,8 @@ class Runner:
         for slot, head in self.state.heads(task.node.id).items():
             is_outside = not self.bound.reads(task, task.node.id, slot.partition)
             if is_outside and (reset or not head.build.keeps_history):
-                self.state.forget(slot)
+                with self._writing(slot):
+                    self.state.forget(slot)
 
     def _delivered(self, task: Task, outcome: Outcome, force: bool, log: logging.Logger) -> Outcome:
         build = outcome.build
@@ -235,9 +237,8 @@ class Runner:
                 return Outcome(
                     node_id, "failed", reasons=reasons, checks=checks, error=error, is_final=True
                 )
-            output, redactor = replace(output, checks=checks), self.bound.redactor
-            matters = self._sameness_matters(node_id)
-            build = as_build(task, assessment, context, output, redactor, needs_comparing=matters)
+            output, matters = replace(output, checks=checks), self._sameness_matters(node_id)
+            build = as_build(task, assessment, context, output, self.bound, needs_comparing=matters)
             build = replace(build, seconds=time.perf_counter() - started)
             self.warehouse.make_durable([f for f in context.new_files if f in build.files])
             kept = build.files  # From here on, only the state knows whether they are in use.

@@ -19,7 +19,7 @@ from seeknal_dagster.project.partitions import Window
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.warehouse.records import Build, Table
 from seeknal_dagster.warehouse.tables import scan, write_table
-from seeknal_dagster.warehouse.versions import with_versions
+from seeknal_dagster.warehouse.versions import Comparison, with_versions
 from seeknal_dagster.warehouse.warehouse import Warehouse
 
 if TYPE_CHECKING:
@@ -97,10 +97,14 @@ class BuildContext:
 
     @cached_property
     def spark_tables(self) -> "SparkTables":
+        from seeknal_dagster.connectors.executor import on_executor
         from seeknal_dagster.warehouse.spark_tables import SparkTables
 
+        def in_task(work: Callable[[Session], Table]) -> Table:
+            return on_executor(self.spark, self.access, lambda access: work(access.session))
+
         footers = self.resources.enter_context(self.engine.session())
-        return SparkTables(self.spark, footers, self.warehouse)
+        return SparkTables(self.spark, footers, self.warehouse, in_task)
 
     @property
     def as_duckdb(self) -> Session:
@@ -175,11 +179,11 @@ class BuildContext:
             return self.spark_tables.scan(table, in_order=self.reads_in_order)
         return scan(self.warehouse, table)
 
-    def with_versions(self, new: Table, old: Table | None, *, ordered: bool) -> Table:
+    def with_versions(self, new: Table, old: Table | None, comparison: Comparison) -> Table:
         """`new`, with the versions of `old` wherever it holds the same data."""
         if self.engine_name == "spark":
-            return self.spark_tables.with_versions(new, old, ordered=ordered)
-        return with_versions(self.duckdb, self.warehouse, new, old, ordered=ordered)
+            return self.spark_tables.with_versions(new, old, comparison)
+        return with_versions(self.duckdb, self.warehouse, new, old, comparison)
 
     def new_file(self, suffix: str = ".parquet") -> str:
         """A name in the warehouse. The file is removed again unless the output refers to it."""

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import chain
 
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.results import Column
@@ -11,13 +12,30 @@ from seeknal_dagster.warehouse.records import Table
 from seeknal_dagster.warehouse.tables import scan
 from seeknal_dagster.warehouse.warehouse import Warehouse
 
+LARGE_ROWS = 500_000
+"""Above this, a comparison is made only when it could spare a build."""
+
 _FIRST_ROWS = 10_000
+_GROUPS = 8
 _FLOATS = ("DOUBLE", "FLOAT")
 _LOOSELY_EQUAL = (*_FLOATS, "INTERVAL", "TIME WITH", "VARIANT", "GEOMETRY")
 
 
+@dataclass(frozen=True)
+class Comparison:
+    """What counts as the same data, and for whom."""
+
+    ordered: bool
+    readers: tuple[frozenset[str], ...] = ()
+    """For each reader of only some columns, their names in lower case."""
+
+    def spares_a_build(self, same: Sequence[Column], every: Sequence[Column]) -> bool:
+        changed = {name.lower() for name, _ in set(every).difference(same)}
+        return bool(same) and (not changed or any(map(changed.isdisjoint, self.readers)))
+
+
 def with_versions(
-    session: Session, warehouse: Warehouse, new: Table, old: Table | None, *, ordered: bool
+    session: Session, warehouse: Warehouse, new: Table, old: Table | None, comparison: Comparison
 ) -> Table:
     """Let unchanged columns, and an unchanged table, keep the versions they had.
 
@@ -29,13 +47,7 @@ def with_versions(
     same: Sequence[Column] = ()
     # A table that shares files with the last build is a history, which is never scanned again.
     if old is not None and old.rows == new.rows and not set(old.files) & set(new.files):
-        shared = [column for column in new.columns if column in old.columns]
-        before, after = scan(warehouse, old), scan(warehouse, new)
-        if ordered and shared and new.rows > 10 * _FIRST_ROWS:  # Most changes show at once.
-            firsts = (f"{query} LIMIT {_FIRST_ROWS}" for query in (before, after))
-            shared = _same_in_order(session, next(firsts), next(firsts), shared)
-        compare = _same_in_order if ordered else _same_in_any_order
-        same = shared and compare(session, before, after, shared)
+        same = _same_columns(session, warehouse, old, new, comparison)
     kept = {name: old.column_versions[name] for name, _ in same} if old else {}
     fresh = os.urandom(6).hex()
     versions = {name: kept.get(name, fresh) for name, _ in new.columns}
@@ -44,11 +56,31 @@ def with_versions(
     return replace(new, version=version, column_versions=versions)
 
 
-def _exact(columns: Sequence[Column]) -> list[str]:
+def _same_columns(
+    session: Session, warehouse: Warehouse, old: Table, new: Table, comparison: Comparison
+) -> list[Column]:
+    before, after = scan(warehouse, old), scan(warehouse, new)
+    likely = [column for column in new.columns if column in old.columns]
+    is_large = new.rows > LARGE_ROWS
+    # These only pick the candidates: equal hashes prove nothing, and most changes show at once.
+    if likely and not comparison.ordered:
+        likely = _alike_in_any_order(session, before, after, likely)
+    elif likely and is_large:
+        firsts = (f"{query} LIMIT {_FIRST_ROWS}" for query in (before, after))
+        likely = _same_in_order(session, next(firsts), next(firsts), likely)
+    if not likely or (is_large and not comparison.spares_a_build(likely, new.columns)):
+        return []
+    same = _same_in_order(session, before, after, likely, groups=_GROUPS if is_large else 1)
+    if comparison.ordered or same == likely:
+        return same
+    return likely if _is_same_in_any_order(session, before, after, likely) else []
+
+
+def _exact(columns: Sequence[Column], table: str = "") -> list[str]:
     """Expressions that are equal only for identical values, unlike 0.0 and -0.0."""
     expressions = []
     for name, type in columns:
-        value = quote_identifier(name)
+        value = table + quote_identifier(name)
         if type in _FLOATS:
             value = f"row({value}, signbit({value}))"
         elif any(loose in type for loose in _LOOSELY_EQUAL):
@@ -57,23 +89,34 @@ def _exact(columns: Sequence[Column]) -> list[str]:
     return expressions
 
 
-def _same_in_order(session: Session, old: str, new: str, columns: list[Column]) -> list[Column]:
-    selected = ", ".join(f"{value} AS c{at}" for at, value in enumerate(_exact(columns)))
-    differs = ", ".join(f"bool_or(a.c{at} IS DISTINCT FROM b.c{at})" for at in range(len(columns)))
-    [differing] = session.rows(
-        f"SELECT {differs} FROM (SELECT {selected} FROM ({old})) a"
-        f" POSITIONAL JOIN (SELECT {selected} FROM ({new})) b"
-    )
-    return [column for column, differs in zip(columns, differing, strict=True) if not differs]
+def _same_in_order(
+    session: Session, old: str, new: str, columns: list[Column], *, groups: int = 1
+) -> list[Column]:
+    """A positional join uses one thread, so each of the `groups` of columns has its own."""
+    parts = [columns[at::groups] for at in range(min(groups, len(columns)))]
+    queries = []
+    for part in parts:
+        selected = ", ".join(quote_identifier(name) for name, _ in part)
+        pairs = zip(_exact(part, "a."), _exact(part, "b."), strict=True)
+        differs = ", ".join(f"bool_or({a} IS DISTINCT FROM {b})" for a, b in pairs)
+        queries.append(
+            f"(SELECT {differs} FROM (SELECT {selected} FROM ({old})) a"
+            f" POSITIONAL JOIN (SELECT {selected} FROM ({new})) b)"
+        )
+    [found] = session.rows(f"SELECT * FROM {', '.join(queries)}")
+    differing = dict(zip(chain(*parts), found, strict=True))
+    return [column for column in columns if not differing[column]]
 
 
-def _same_in_any_order(session: Session, old: str, new: str, columns: list[Column]) -> list[Column]:
-    # Equal hashes only pick the candidates. The proof is the comparison of whole rows below.
+def _alike_in_any_order(
+    session: Session, old: str, new: str, columns: list[Column]
+) -> list[Column]:
     sums = ", ".join(f"sum(hash({value}))" for value in _exact(columns))
     before, after = session.rows(f"SELECT {sums} FROM ({old}) UNION ALL SELECT {sums} FROM ({new})")
-    likely = [column for column, a, b in zip(columns, before, after, strict=True) if a == b]
-    if not likely or _same_in_order(session, old, new, likely) == likely:
-        return likely
-    selected = ", ".join(_exact(likely))
+    return [column for column, a, b in zip(columns, before, after, strict=True) if a == b]
+
+
+def _is_same_in_any_order(session: Session, old: str, new: str, columns: list[Column]) -> bool:
+    selected = ", ".join(_exact(columns))
     extra = f"SELECT {selected} FROM ({old}) EXCEPT ALL SELECT {selected} FROM ({new})"
-    return [] if session.rows(f"{extra} LIMIT 1") else likely
+    return not session.rows(f"{extra} LIMIT 1")

@@ -175,12 +175,27 @@ def test_the_same_groups_in_another_order_stop_the_rebuild(project):
 
 
 def test_a_change_far_into_a_large_table_is_seen(project):
-    project.transform("large", "SELECT i, i AS j FROM range(200_000) t(i)")
+    project.transform("large", "SELECT i, i AS j FROM range(600_000) t(i)")
     for column in "ij":
         project.transform(column, f"SELECT sum({column}) FROM input_0", "transform.large")
     project.run()
     project.edit("seeknal/transform.large.yml", "i AS j", "least(i, 199_998) AS j")
     assert project.run().built == {"transform.large", "transform.j"}
+
+
+@pytest.mark.parametrize("rest", ["", "GROUP BY ALL"], ids=["in order", "in any order"])
+def test_a_large_table_spares_the_child_that_reads_no_changed_column(project, rest):
+    def edit(last):
+        columns = f"i AS id, i % 7 AS a, i % 5 AS b, (i = 600000)::INT * {last} AS c"
+        project.transform("t", f"SELECT {columns} FROM range(600001) r(i) {rest}")
+        return project.run().built
+
+    project.transform("of_a", "SELECT sum(id * a) AS total FROM input_0", "transform.t")
+    project.transform("of_c", "SELECT sum(c) AS total FROM input_0", "transform.t")
+    edit(1)
+    assert edit(2) == {"transform.t", "transform.of_c"}
+    assert edit("(1 + 1)") == {"transform.t"}
+    assert project.rows("transform.of_c") == [(2,)]
 
 
 def test_a_new_order_by_is_a_change(shop):
