@@ -50,7 +50,8 @@ class Substituted(str, ABC):
     """Text in which `{{ }}` was replaced, and which is spelled differently when it is SQL."""
 
     @abstractmethod
-    def as_sql(self) -> str: ...
+    def as_sql(self, dialect: str | None = None) -> str:
+        """By default, in the dialect of the node that it stands in."""
 
 
 def _read_sql(value: Any) -> Any:
@@ -59,12 +60,12 @@ def _read_sql(value: Any) -> Any:
     return str(value) if isinstance(value, bool | int | float) else value
 
 
-def _dump_sql(sql: str, info: SerializationInfo) -> str:
+def dump_sql(sql: str, info: SerializationInfo) -> str:
     visit: Callable[[str], str] | None = (info.context or {}).get("visit_sql")
     return visit(sql) if visit else sql
 
 
-Sql = Annotated[str, BeforeValidator(_read_sql), PlainSerializer(_dump_sql, return_type=str)]
+Sql = Annotated[str, BeforeValidator(_read_sql), PlainSerializer(dump_sql, return_type=str)]
 """A field that holds SQL.
 
 Parameters are escaped for it, comments and spacing in it rebuild nothing, and the planner looks
@@ -72,13 +73,13 @@ in it for the clock and for files that it reads.
 """
 
 
-def _listed(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     if value is None:
         return ()
     return value if isinstance(value, list | tuple) else (value,)
 
 
-Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+Many = Annotated[tuple[T, ...], BeforeValidator(as_list)]
 """A list that may be written as its only item, or left empty."""
 
 Lowered = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)

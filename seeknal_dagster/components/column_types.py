@@ -1,18 +1,39 @@
-"""The families of column types that checks, profiles and models treat differently."""
+"""The families of column types that steps, checks, profiles and models treat differently."""
 
 import re
 
-_NUMBER = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(\d+, ?\d+\)")
-_MOMENT = re.compile(r"DATE|TIMESTAMP[A-Z_ ]*")
+from seeknal_dagster.engines.datatypes import STRING, DataType, parse_type
+from seeknal_dagster.engines.session import Dialect
+from seeknal_dagster.errors import BuildError
+
+NUMERAL = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
-def is_number(type: str) -> bool:
-    return _NUMBER.fullmatch(type.upper()) is not None
+def data_type(spelling: str, dialect: Dialect = "duckdb") -> DataType:
+    """An engine's type as Spark's. One that Spark lacks, such as BIT, equals only itself."""
+    try:
+        return parse_type(spelling, dialect)
+    except BuildError:
+        return DataType(spelling.upper())
 
 
-def is_moment(type: str) -> bool:
-    return _MOMENT.fullmatch(type.upper()) is not None
+def is_number(spelling: str) -> bool:
+    return data_type(spelling).is_numeric
 
 
-def is_text(type: str) -> bool:
-    return type.upper() in ("VARCHAR", "STRING", "UUID") or bool(re.fullmatch(r"ENUM\(.*\)", type))
+def is_moment(spelling: str) -> bool:
+    return data_type(spelling).is_temporal
+
+
+def is_text(spelling: str) -> bool:
+    return data_type(spelling) == STRING
+
+
+def holds_any_text(spelling: str) -> bool:
+    """Which UUID, JSON and ENUM do not."""
+    return re.match(r"(string|varchar|char)\b(?!.*\])", spelling, re.IGNORECASE) is not None
+
+
+def is_numeral(text: str) -> bool:
+    """Whether both engines read the text, unquoted, as a number."""
+    return re.fullmatch(NUMERAL, text, re.ASCII) is not None

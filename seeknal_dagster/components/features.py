@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from seeknal_dagster.errors import BuildError, did_you_mean
+from seeknal_dagster.components.column_names import find_name, require_name
 from seeknal_dagster.sqltext import quote_identifier as quote
 
 EVENT_TIME = "event_time"
@@ -32,7 +32,7 @@ class Group:
     @property
     def event_time(self) -> str | None:
         """The event-time column, if the rows have it."""
-        return _find(self.event_time_col or EVENT_TIME, self.columns)
+        return find_name(self.event_time_col or EVENT_TIME, self.columns)
 
     @property
     def features(self) -> list[str]:
@@ -61,12 +61,13 @@ def point_in_time_join(
     """
     keys, time = _keys_and_time(group)
     date_col, *_ = wanted = [
-        _require(name, spine_columns, "The spine") for name in (date_col, *keys, *(keep_cols or ()))
+        require_name(name, spine_columns, "The spine")
+        for name in (date_col, *keys, *(keep_cols or ()))
     ]
     kept = [name for name in spine_columns if keep_cols is None or name in wanted]
     selected = [f"spine.{quote(name)}" for name in kept]
     for name in _without(group.columns, keys):
-        alias = f"{name}_1" if _find(name, kept) else name
+        alias = f"{name}_1" if find_name(name, kept) else name
         selected.append(f"known.{quote(name)} AS {quote(alias)}")
     date = quote(date_col)
     same_key = " AND ".join(f"spine.{quote(key)} = known.{quote(key)}" for key in keys)
@@ -97,7 +98,7 @@ def entity_table(groups: Sequence[Group]) -> str:
     keys = list({key.lower(): key for group in groups for key in group.join_keys}.values())
     parts, merged = [], []
     for position, group in enumerate(groups):
-        own_keys = [quote(key) if _find(key, group.columns) else "NULL" for key in keys]
+        own_keys = [quote(key) if find_name(key, group.columns) else "NULL" for key in keys]
         time = f"CAST({quote(group.event_time) if group.event_time else 'NULL'} AS TIMESTAMP)"
         fields = ", ".join(f"{quote(n)} := {quote(n)}" for n in group.features or group.columns)
         named = (f"{own} AS {quote(key)}" for own, key in zip(own_keys, keys, strict=True))
@@ -114,8 +115,8 @@ GROUP BY {_listed(keys)}, __time, __nth ORDER BY {_listed(keys)}, __time, __nth"
 
 def _keys_and_time(group: Group) -> tuple[list[str], str]:
     owner = f"A point-in-time read needs keys and an event time, but feature_group.{group.name}"
-    keys = [_require(key, group.columns, owner) for key in group.join_keys]
-    time = _require(group.event_time_col or EVENT_TIME, group.columns, owner)
+    keys = [require_name(key, group.columns, owner) for key in group.join_keys]
+    time = require_name(group.event_time_col or EVENT_TIME, group.columns, owner)
     return keys, f"CAST({quote(time)} AS TIMESTAMP)"
 
 
@@ -134,16 +135,5 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(map(quote, names))
 
 
-def _find(name: str, columns: Sequence[str]) -> str | None:
-    return next((column for column in columns if column.lower() == name.lower()), None)
-
-
 def _without(columns: Sequence[str], names: Collection[str]) -> list[str]:
-    return [column for column in columns if not _find(column, list(names))]
-
-
-def _require(name: str, columns: Sequence[str], owner: str) -> str:
-    if found := _find(name, columns):
-        return found
-    hint = did_you_mean(name, columns) or f" Its columns: {', '.join(columns)}."
-    raise BuildError(f"{owner} has no column `{name}`.{hint}")
+    return [column for column in columns if not find_name(column, names)]

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal
 
 from seeknal_dagster.errors import BuildError, did_you_mean
+from seeknal_dagster.extras import import_extra
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -36,13 +37,11 @@ _MOST_CATEGORIES = 100
 
 
 def new_estimator(algorithm: Algorithm, params: Mapping[str, Any]) -> Any:
+    import_extra("sklearn", "ml")
     try:
-        resolve_name("sklearn")
         estimator = resolve_name(_ESTIMATORS[algorithm])()
-    except ImportError as error:
-        also = " xgboost" if algorithm.startswith("xgboost") else ""
-        command = f"pip install 'seeknal-dagster[ml]'{also}"
-        raise BuildError(f"{algorithm} needs {error.name}. Install it with: {command}") from error
+    except ModuleNotFoundError as error:  # No extra has it, since it is a very large download.
+        raise BuildError(f"{algorithm} needs a package. Run: pip install xgboost") from error
     known = estimator.get_params()
     for name in params:
         if name not in known and not algorithm.startswith("xgboost"):  # That takes any name.

@@ -10,6 +10,7 @@ from seeknal_dagster.sqltext import quote_identifier
 
 MAX_PRECISION = 38
 INTEGER_BITS = {"tinyint": 8, "smallint": 16, "int": 32, "bigint": 64}
+_INTEGER_DIGITS = {"tinyint": 3, "smallint": 5, "int": 10, "bigint": 20}
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,11 @@ def backticked(name: str) -> str:
 
 def decimal(precision: int, scale: int) -> DataType:
     return DataType("decimal", min(precision, MAX_PRECISION), min(scale, MAX_PRECISION))
+
+
+def as_decimal(type_: DataType) -> DataType:
+    """The decimal that Spark makes of an exact number."""
+    return type_ if type_.is_decimal else decimal(_INTEGER_DIGITS[type_.name], 0)
 
 
 def array_of(element: DataType) -> DataType:

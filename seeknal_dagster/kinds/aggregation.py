@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
-from seeknal_dagster.components.dated_aggregates import age, aggregate, canonical, grouped, quotient
+from seeknal_dagster.components.aggregates import age, aggregate, canonical, grouped, quotient
 from seeknal_dagster.kinds.sql.relation import Relation
 from seeknal_dagster.kinds.table import TableSpec
 from seeknal_dagster.models import Lowered, Many, Section, Sql

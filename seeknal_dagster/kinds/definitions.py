@@ -4,9 +4,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    SerializationInfo,
+    ValidationError,
+    field_serializer,
+    model_validator,
+)
 
-from seeknal_dagster.components.steps import Step, step_for_class_name
+from seeknal_dagster.components.steps import Step, step_class_named
 from seeknal_dagster.kinds.spec import NodeSpec, Output, Watch
 from seeknal_dagster.kinds.watching.step_code import step_files, steps_watch
 from seeknal_dagster.models import Lowered, Many, Sql, StrictModel
@@ -35,7 +42,7 @@ class TransformDefinition(Definition):
 
     @cached_property
     def step(self) -> Step:
-        return step_for_class_name(self.className, self.params)
+        return step_class_named(self.className).model_validate(self.params)
 
     @model_validator(mode="after")
     def _names_a_step(self) -> Self:
@@ -48,6 +55,11 @@ class TransformDefinition(Definition):
             )
             raise ValueError(" ".join(problems)) from None
         return self
+
+    @field_serializer("params")
+    def _as_the_step_read_them(self, params: Any, info: SerializationInfo) -> dict[str, Any]:
+        """Only the step knows which of them are SQL, in which run parameters must be escaped."""
+        return self.step.model_dump(mode=info.mode, context=info.context, exclude_defaults=True)
 
     def watch(self, node: Node, project: Project) -> Watch:
         return steps_watch([self.step], project)

@@ -1,4 +1,4 @@
-"""The kinds whose rows come from a decorated Python function."""
+"""The kinds whose rows come from a Python function."""
 
 import glob
 import json
@@ -16,7 +16,6 @@ from seeknal_dagster.engines.parquet import cast_column
 from seeknal_dagster.errors import BuildError, Fault
 from seeknal_dagster.kinds.definitions import Definition
 from seeknal_dagster.kinds.feature_group import FeatureGroup
-from seeknal_dagster.kinds.reading.fetched import Reading
 from seeknal_dagster.kinds.second_order_aggregation import SecondOrderAggregation
 from seeknal_dagster.kinds.source import Source
 from seeknal_dagster.kinds.spec import NodeSpec, Output, Watch
@@ -82,8 +81,7 @@ class PythonSpec(TableSpec):
         return rows
 
     def build(self, context: "BuildContext") -> Output:
-        output = super().build(context)
-        return replace(output, memory=output.memory | {"state": context.function_state})
+        return _with_state(super().build(context), context)
 
     def _call_function(self, context: "BuildContext") -> str | None:
         """A query for the rows that the function gave."""
@@ -110,7 +108,7 @@ class PythonSpec(TableSpec):
             for id, table in build.tables.items()
         }
         definitions = {
-            id: spec.model_dump(mode="json", by_alias=True)
+            id: spec.model_dump(by_alias=True)
             for id in node.upstream
             if isinstance(spec := context.specs[id], Definition)
         }
@@ -135,6 +133,10 @@ class PythonSpec(TableSpec):
         )
 
 
+def _with_state(output: Output, context: "BuildContext") -> Output:
+    return replace(output, memory=output.memory | {"state": context.function_state})
+
+
 def _as_data(values: Any) -> Any:
     """A copy in which resolved text is plain text."""
     return json.loads(json.dumps(dict(values), default=str))
@@ -154,6 +156,14 @@ class PythonFeatureGroup(PythonSpec, FeatureGroup):
         return {"entity": keys["name"], **keys}
 
 
+class DagFeatureGroup(PythonFeatureGroup):
+    """One that an undecorated function builds with `FeatureGroupDuckDB`."""
+
+    @property
+    def has_row_order(self) -> bool:
+        return False  # Its joins and windows give rows in any order.
+
+
 class PythonSecondOrderAggregation(PythonSpec, SecondOrderAggregation):
     def query(self, context: "BuildContext") -> str:
         return self.aggregate(context, super().query(context), "The function's table")
@@ -161,6 +171,8 @@ class PythonSecondOrderAggregation(PythonSpec, SecondOrderAggregation):
 
 class PythonSource(PythonSpec, Source):
     """A table that the function returns is the output. Otherwise it is an ordinary source."""
+
+    _returned: str | None = None
 
     @model_validator(mode="after")
     def _readable(self) -> Self:
@@ -180,10 +192,6 @@ class PythonSource(PythonSpec, Source):
     def has_row_order(self) -> bool:
         return True
 
-    def _read_ahead(self, context: "BuildContext") -> Reading | None:
-        is_empty = _origin(context.node).found.body == "empty"
-        return super()._read_ahead(context) if is_empty else None
-
     @property
     def _names_data(self) -> bool:
         return bool(self.table or self.params.get("query"))
@@ -196,10 +204,15 @@ class PythonSource(PythonSpec, Source):
             return self._watch_function(node, project)
         return super().watch(node, project)
 
-    def query(self, context: "BuildContext") -> str:
-        is_empty = _origin(context.node).found.body == "empty"
-        if not is_empty and (rows := self._call_function(context)):
-            return rows
-        if not self._names_data:
+    def build(self, context: "BuildContext") -> Output:
+        """The function comes first, since it may also prepare the data that the source names."""
+        called = self.model_copy()
+        if _origin(context.node).found.body != "empty":
+            called._returned = self._call_function(context)
+        if not (called._returned or self._names_data):
             raise BuildError(_NO_DATA)
-        return Source.query(self, context)
+        build = TableSpec.build if called._returned else Source.build
+        return _with_state(build(called, context), context)
+
+    def query(self, context: "BuildContext") -> str:
+        return self._returned or Source.query(self, context)

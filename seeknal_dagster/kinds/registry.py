@@ -26,7 +26,7 @@ _SPECS: dict[Form, dict[str, str]] = {
         "feature_group": "python:PythonFeatureGroup",
         "second_order_aggregation": "python:PythonSecondOrderAggregation",
     },
-    "dag_function": {"feature_group": "dag_function:DagFeatureGroup"},
+    "dag_function": {"feature_group": "python:DagFeatureGroup"},
     "definition": {
         "transform": "definitions:TransformDefinition",
         "rule": "definitions:RuleDefinition",

@@ -5,10 +5,10 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
+from seeknal_dagster.components.steps.options import PLACEHOLDER_SCHEMA
 from seeknal_dagster.kinds.registry import spec_class
 from seeknal_dagster.project.node import KINDS, Envelope
 
-_TEMPLATE = {"type": "string", "pattern": r"\{\{"}
 _REFERENCE = {"type": "object", "properties": {"ref": {"type": "string"}}, "required": ["ref"]}
 _OPERAND_OF_A_METRIC = {"type": "object", "required": ["metric"]}
 
@@ -41,5 +41,5 @@ def _allowing_templates(schema: Any) -> Any:
     if not isinstance(schema, dict):
         return schema
     if schema.get("type") in ("integer", "number", "boolean"):
-        return {"anyOf": [schema, _TEMPLATE]}
+        return {"anyOf": [schema, PLACEHOLDER_SCHEMA]}
     return {key: _allowing_templates(value) for key, value in schema.items()}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from seeknal_dagster.components.dated_aggregates import age, aggregate, grouped, quotient
+from seeknal_dagster.components.aggregates import age, aggregate, grouped, quotient
 from seeknal_dagster.kinds.sql.relation import Relation
 from seeknal_dagster.kinds.table import TableSpec
 from seeknal_dagster.models import Many, Section, Sql

@@ -52,13 +52,14 @@ class SubstitutedText(Substituted):
     def __reduce__(self) -> tuple[type[str], tuple[str]]:
         return str, (str(self),)
 
-    def as_sql(self) -> str:
+    def as_sql(self, dialect: str | None = None) -> str:
+        dialect = dialect or self.dialect
         # Each outside value is lexed as one letter, to learn what encloses it.
         skeleton = [
             "_" if isinstance(part, Value) and not part.trusted else str(part)
             for part in self.parts
         ]
-        tokens = scan("".join(skeleton) + " ", self.dialect)
+        tokens = scan("".join(skeleton) + " ", dialect)
         token, position = next(tokens), 0
         pieces: list[str] = []
         for part, lexed in zip(self.parts, skeleton, strict=True):
@@ -67,10 +68,10 @@ class SubstitutedText(Substituted):
             if isinstance(part, str):
                 pieces.append(part)
             elif token.kind in ("string", "quoted", "comment") and token.start < position:
-                pieces.append(str(part) if part.trusted else _escape(part, token, self.dialect))
+                pieces.append(str(part) if part.trusted else _escape(part, token, dialect))
             else:
                 before = pieces[-1] if pieces else ""
-                pieces.append(_bare(part, before, token.text != lexed, self.dialect))
+                pieces.append(_bare(part, before, token.text != lexed, dialect))
             position += len(lexed)
         return "".join(pieces)
 

@@ -5,7 +5,8 @@ import math
 from functools import partial
 from typing import NamedTuple
 
-from seeknal_dagster.dialects.casting import column_type, spark_literal
+from seeknal_dagster.dialects.casting import column_type
+from seeknal_dagster.dialects.literals import spark_literal
 from seeknal_dagster.engines.datatypes import parse_type
 
 

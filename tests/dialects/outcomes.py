@@ -12,6 +12,7 @@ from tests.dialects.edge_rows import ROWS, SCHEMA
 
 RAISES = "<raises>"
 BATCH = 100
+CASE_FILES = ("expressions", "everyday", "queries", "reports")
 
 
 class Outcome(NamedTuple):

@@ -5,9 +5,9 @@ from pydantic import ValidationError
 
 from seeknal_dagster.components.steps.built_in.sequence.entry import (
     FunctionCall,
-    apply_call,
     library,
 )
+from seeknal_dagster.components.steps.built_in.sequence.entry_sql import call_sql
 from seeknal_dagster.dialects.to_duckdb.functions.reference import example_arguments
 from seeknal_dagster.dialects.translate import translate_query
 from seeknal_dagster.engines.datatypes import parse_type
@@ -26,14 +26,13 @@ EDGE_INPUTS = {
     "timestamp": ["ts", "ds"],
     "boolean": ["b"],
     "binary": ["bin"],
+    "struct": ["st"],
 }
 
 
 def sql_of(entry, column, session, table="edge", dialect="spark"):
     call, columns = FunctionCall.model_validate(entry), session.columns(f"SELECT * FROM {table}")
-    return apply_call(
-        call, session.identifier(column), dialect=dialect, session=session, columns=columns
-    )
+    return call_sql(call, column, dialect=dialect, session=session, columns=columns)
 
 
 def results(entry, session, schema, rows, dialect="spark"):
@@ -196,6 +195,7 @@ def test_no_function_raises_under_return_null_and_the_engines_agree(edge_duck, e
         )
         kind = parse_type(edge_duck.columns(example)[0].type, "duckdb").name
         entry = {"function": name, "on_error": "return_null", **example_arguments(function)}
+        entry |= {"field": "q"} if name == "get_field" else {}
         # With the largest integer, these give gigabytes or a year that Python lacks.
         for column in (
             ["k"]
@@ -203,6 +203,9 @@ def test_no_function_raises_under_return_null_and_the_engines_agree(edge_duck, e
             else EDGE_INPUTS.get(kind, [])
         ):
             cases[name, column] = [sql_of(entry, column, s) for s in (edge_duck, edge_spark)]
+    # SQL has no name for these, so they have no other case. Steps try the two that take free SQL.
+    only_here = {f.name for f in library().values() if f.duckdb is None} - {"expr", "case_when"}
+    assert only_here <= {name for name, _ in cases}
     expected = on_spark(edge_spark, [spark_sql for _, spark_sql in cases.values()])
     outcomes = {
         case: (on_duckdb(edge_duck, ours), expected[theirs])

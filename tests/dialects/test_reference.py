@@ -1,16 +1,21 @@
 """The function table, and the page that is made from it."""
 
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
-from seeknal_dagster.components.steps.built_in.sequence.entry import FunctionCall, apply_call
+from seeknal_dagster.components.steps.built_in.sequence.entry import FunctionCall
+from seeknal_dagster.components.steps.built_in.sequence.entry_sql import call_sql
 from seeknal_dagster.dialects.casting import cast
 from seeknal_dagster.dialects.to_duckdb.functions import CATEGORIES, FUNCTIONS
 from seeknal_dagster.dialects.to_duckdb.functions.definition import VARIES
 from seeknal_dagster.dialects.to_duckdb.functions.reference import example_arguments, render
 from seeknal_dagster.dialects.translate import translate_query
+from seeknal_dagster.sqltext import code_tokens
+from tests.dialects.edge_rows import SCHEMA
+from tests.dialects.outcomes import CASE_FILES, read_cases
 
 ENTRIES = [function for category in CATEGORIES for function in category.functions]
 IN_SEQUENCE = [function for function in ENTRIES if not function.sql_only]
@@ -46,6 +51,18 @@ def test_sequence_offers_enough_functions_in_each_category():
     assert counts >= Counter(LEAST_COUNTS)
 
 
+def test_every_function_of_sql_has_a_case_on_the_edge_rows():
+    cases = [line for name in CASE_FILES for line in read_cases(name)]
+    called = {
+        token.name
+        for tokens in (code_tokens(case, "spark") for case in cases)
+        if any(token.name in SCHEMA for token in tokens)
+        for token, after in pairwise(tokens)
+        if after.text == "("
+    }
+    assert [f.name for f in ENTRIES if f.duckdb and called.isdisjoint(f.names)] == []
+
+
 def test_no_name_is_defined_twice():
     assert len(FUNCTIONS) == sum(len(function.names) for function in ENTRIES)
 
@@ -57,9 +74,9 @@ def test_sequence_examples_give_their_results(session, policy):
     source = translate_query(f"SELECT {inputs}", dialect="spark", session=session)
     columns = session.columns(source)
     calls = [
-        apply_call(
+        call_sql(
             FunctionCall(function=function.name, **example_arguments(function), **policy),
-            session.identifier(column.name),
+            column.name,
             dialect="spark",
             session=session,
             columns=[column],

@@ -3,7 +3,9 @@ from decimal import Decimal
 
 import pytest
 
-from seeknal_dagster.dialects.casting import cast, literal, type_name
+from seeknal_dagster.dialects.casting import cast
+from seeknal_dagster.dialects.literals import literal
+from seeknal_dagster.engines.datatypes import parse_type
 from seeknal_dagster.errors import BuildError
 from tests.dialects.compare import fetch
 
@@ -21,16 +23,16 @@ from tests.dialects.compare import fetch
         ('STRUCT("a b" TEXT, c INT8[])[]', 'STRUCT("a b" VARCHAR, "c" BIGINT[])[]'),
     ],
 )
-def test_either_spelling_names_a_type(written, expected, duck):
-    assert type_name(written, duck) == expected
+def test_either_spelling_names_a_type(written, expected):
+    assert parse_type(written).duckdb == expected
 
 
 @pytest.mark.parametrize(
     "written", ["strng", "", "decimal(40,2)", "array<int", "map<int>", "int; 1"]
 )
-def test_an_unknown_type_is_an_error(written, duck):
+def test_an_unknown_type_is_an_error(written):
     with pytest.raises(BuildError, match="is not a type"):
-        type_name(written, duck)
+        parse_type(written)
 
 
 @pytest.mark.spark

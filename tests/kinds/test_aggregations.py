@@ -89,7 +89,7 @@ def test_a_transform_without_inputs_sees_no_other_nodes_input(project):
 def test_an_unknown_column_gets_a_close_match(project):
     aggregation(project, {"column": "amont", "basic": ["sum"]})
     error = project.run(code=1).nodes["aggregation.totals"]["error"]
-    assert error == "source.payments has no column `amont`. Did you mean: amount, account?"
+    assert error == "source.payments has no column 'amont'. Did you mean: amount, account?"
 
 
 @pytest.mark.parametrize(

@@ -98,5 +98,5 @@ def test_a_point_in_time_join_keeps_the_chosen_columns(duck):
 
 
 def test_a_point_in_time_read_names_the_missing_event_time():
-    with pytest.raises(BuildError, match=r"feature_group\.g has no column `event_time`"):
+    with pytest.raises(BuildError, match=r"feature_group\.g has no column 'event_time'"):
         as_of(Group("g", "SELECT 1 AS id", ["id"], ["id"]), "now()")

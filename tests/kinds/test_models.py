@@ -73,7 +73,7 @@ def test_params_reach_the_estimator(project):
         ("SELECT 1 AS x, NULL AS y", {}, "has 1 row with NULL in y"),
         ("SELECT 1 AS x, 1 AS y LIMIT 0", {}, "no rows to learn from"),
         ("SELECT 1 AS y", {}, "no numbers, booleans or text besides y"),
-        ("SELECT 1 AS x", {}, "no column `y`"),
+        ("SELECT 1 AS x", {}, "no column 'y'"),
         ("SELECT 1 AS x, 1 AS y", {}, "cannot be fitted"),
         (LINE, {"max_itr": 5}, "Did you mean: max_iter?"),
     ],
@@ -87,4 +87,4 @@ def test_a_missing_library_comes_with_its_install_command(project, monkeypatch):
     monkeypatch.setitem(sys.modules, "xgboost", None)
     model(project, LINE, "xgboost")
     error = project.run(code=1).nodes["model.m"]["error"]
-    assert error.endswith("pip install 'seeknal-dagster[ml]' xgboost")
+    assert error.endswith("pip install xgboost")

@@ -72,7 +72,10 @@ def test_a_wrong_column_on_spark(spark, step):
             "join: {with: source.region, on: id}",
             "Add 'source.region'.*Did you mean: source.regions",
         ),
-        ("join: {with: source.regions, on: {id: nam}}", "'nam' in source.regions.*mean: name"),
+        (
+            "join: {with: source.regions, on: {id: nam}}",
+            "source.regions has no column 'nam'.*mean: name",
+        ),
         ("select: [id + 1]", "Name the expression"),
         ("sql: SELECT id, id FROM {input}", "Two columns would be named 'id'"),
         ("sql: SELECT 1; SELECT 2", "2 statements"),

@@ -87,7 +87,7 @@ def test_a_short_form_dumps_as_its_long_form():
 
 
 class Parameter(Substituted):
-    def as_sql(self):
+    def as_sql(self, dialect=None):
         return self.replace("O'Hara", "O''Hara")
 
 
@@ -116,9 +116,8 @@ def test_a_parameter_is_escaped_in_sql_and_not_in_data(duck):
         ("limit: 1", "python_modules", ()),
         ("audit_columns", "reads_clock", True),
         ("audit_columns: {load_ts: null}", "reads_clock", False),
-        ("filter: day = current_date", "reads_clock", True),
-        ("derive: {current_date_seen: known}", "reads_clock", False),
         ("sequence: {column: a, functions: [current_date]}", "reads_clock", True),
+        ("sequence: {column: a, functions: [trim]}", "reads_clock", False),
         ("mask: a", "hides_input", True),
     ],
 )

@@ -9,7 +9,7 @@ from seeknal_dagster.components.steps import (
     reference,
     register_step,
     registry,
-    step_for_class_name,
+    step_class_named,
 )
 from tests.steps.support import parse, run, run_on
 
@@ -31,7 +31,7 @@ def test_a_users_step_runs_and_keeps_the_order(duck, plugin):
 
 
 def test_a_users_step_is_known_everywhere(plugin):
-    step = step_for_class_name("org.shop.TrimText", {"columns": ["a"]})
+    step = step_class_named("org.shop.TrimText").model_validate({"columns": ["a"]})
     assert step.python_modules() == ("shop_steps",)
     assert "TrimText" in TypeAdapter(StepList).json_schema()["$defs"]
     with pytest.raises(ValidationError, match="Did you mean: trim_text"):
@@ -54,11 +54,11 @@ def test_a_built_in_name_cannot_be_taken():
     ],
 )
 def test_a_class_name_picks_a_step(duck, class_name, params, name):
-    step = step_for_class_name(class_name, params)
+    step = step_class_named(class_name).model_validate(params)
     assert step.step_name == name
     assert duck.count(run(duck, [step]).query) == 5
 
 
 def test_an_unknown_class_name_lists_the_known_ones():
     with pytest.raises(ValueError, match=r"'com\.x\.Magic' names no step.*CleanNulls.*DropColumns"):
-        step_for_class_name("com.x.Magic", {})
+        step_class_named("com.x.Magic")

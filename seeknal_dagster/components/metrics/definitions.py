@@ -1,15 +1,15 @@
 """The keys of semantic models and metrics."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model_validator
 
 from seeknal_dagster.engines.session import Dialect
-from seeknal_dagster.models import Lowered, Many, Section, Sql
+from seeknal_dagster.models import Lowered, Many, Section, Sql, as_list
 
 Grain = Literal["second", "minute", "hour", "day", "week", "month", "quarter", "year"]
-GRAINS: tuple[Grain, ...] = ("second", "minute", "hour", "day", "week", "month", "quarter", "year")
+GRAINS: tuple[Grain, ...] = get_args(Grain)
 
 _SPAN = re.compile(rf"\s*(\d+)[\s_]*({'|'.join(GRAINS)})s?\s*")
 _NEEDS = {
@@ -34,7 +34,7 @@ def _operands(entries: Any) -> Any:
     """An entry with `ref` is an ordinary edge of the node."""
     return [
         {"metric": entry} if isinstance(entry, str) else entry
-        for entry in (entries if isinstance(entries, list | tuple) else [entries])
+        for entry in as_list(entries)
         if not (isinstance(entry, dict) and "ref" in entry)
     ]
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from seeknal_dagster.components.dated_aggregates import aggregate, quotient
+from seeknal_dagster.components.aggregates import aggregate, canonical, quotient
 from seeknal_dagster.components.metrics.catalog import Catalog, Term
 from seeknal_dagster.components.metrics.definitions import (
     GRAINS,
@@ -107,7 +107,7 @@ class MetricQuery:
             for sql in self.filters
             for part in conjuncts(Filter(sql, is_of_query=True))
         ]
-        function = "avg" if measure.agg == "average" else measure.agg
+        function = canonical(measure.agg)
         time_key = _time_key(keyed, model, back)
         if time_key is None:
             rows = facts.query(list(columns.values()), [*own, *(each for each, _ in asked)])

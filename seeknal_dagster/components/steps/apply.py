@@ -4,21 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from seeknal_dagster.components.column_names import no_such_column, unknown_column
 from seeknal_dagster.components.steps.scope import Findings, Metric, StepContext
 from seeknal_dagster.components.steps.set_aside import hide_in_side_table
 from seeknal_dagster.components.steps.step import Step
 from seeknal_dagster.components.steps.table import Table, refuse_repeated
-from seeknal_dagster.errors import BuildError, NotOnSpark, did_you_mean
+from seeknal_dagster.errors import BuildError, NotOnSpark
 from seeknal_dagster.results import CheckResult
 
-_UNKNOWN_COLUMN = re.compile(
-    r'(?:Referenced column|does not have a column named) "(.+?)"(?: not found| was not found|$)'
-    r"|UNRESOLVED_COLUMN.*? with name (?:`[^`]*`\.)*`(.+?)` cannot be resolved",
-    re.MULTILINE,
-)
-# Errors that an engine raises before it has read a row.
 WITHHELD = "It failed on a value. The details are withheld, since a later step masks."
-
+# Errors that an engine raises before it has read a row.
 _ABOUT_THE_QUERY = re.compile(r"(Binder|Parser|Catalog) Error|.*SQLSTATE: 42[^K]")
 
 
@@ -69,11 +64,9 @@ def _apply(step: Step, table: Table, place: str) -> Table:
     except NotOnSpark as refusal:
         raise NotOnSpark(f"{place}: {refusal}", sql=refusal.sql) from None
     except BuildError as error:
-        if unknown := _UNKNOWN_COLUMN.search(str(error)):
-            name = unknown[1] or unknown[2]
+        if name := unknown_column(error):
             known += [n for node in step.other_inputs() for n in table.input(node).names]
-            hint = did_you_mean(name, known) or f" The columns are: {', '.join(known)}."
-            raise BuildError(f"{place}: There is no column '{name}'.{hint}") from None
+            raise BuildError(f"{place}: {no_such_column(name, known)}") from None
         if table.findings.private and may_quote_data(error):
             raise BuildError(f"{place}: {WITHHELD}") from None
         cause = None if table.findings.private else error

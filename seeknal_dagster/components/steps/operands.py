@@ -22,9 +22,9 @@ _SORT_WORDS = re.compile(
 )
 
 
-def sql_spelling(text: str) -> str:
-    """Text that is about to be cut up, with its parameters already escaped for SQL."""
-    return text.as_sql() if isinstance(text, Substituted) else text
+def sql_spelling(text: str, dialect: str | None = None) -> str:
+    """Text that is about to be cut up or copied, with its parameters already escaped for SQL."""
+    return text.as_sql(dialect) if isinstance(text, Substituted) else text
 
 
 def column_or_expression(text: str) -> dict[str, str]:

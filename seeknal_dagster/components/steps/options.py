@@ -25,13 +25,13 @@ from pydantic_core import CoreSchema, ErrorDetails, InitErrorDetails, PydanticCu
 
 from seeknal_dagster.engines.datatypes import parse_type
 from seeknal_dagster.errors import BuildError, did_you_mean
-from seeknal_dagster.models import Sql, StrictModel
+from seeknal_dagster.models import Sql, StrictModel, as_list
 
 T = TypeVar("T")
 Scalar = str | bool | int | float | datetime | date | None
 
 _NOTES = ("title", "description", "default")
-_PLACEHOLDER = {"type": "string", "pattern": r"\{\{"}
+PLACEHOLDER_SCHEMA = {"type": "string", "pattern": r"\{\{"}
 
 
 class Options(StrictModel):
@@ -57,14 +57,19 @@ class Options(StrictModel):
             return {}
         if not isinstance(value, Mapping):
             return {cls.shorthand: value} if cls.shorthand else value
-        if (
-            cls.shorthand_is_mapping
-            and value
-            and cls.shorthand not in value
-            and not any(isinstance(item, Mapping | list) for item in value.values())
-        ):
+        if cls.shorthand_is_mapping and value and not cls.names_an_option(value):
             return {cls.shorthand: value}
-        return {"on" if key is True else key: item for key, item in value.items()}
+        # YAML reads a bare `on` as true, and a program that rewrites the file then spells it so.
+        return {"on" if key is True or key == "true" else key: item for key, item in value.items()}
+
+    @classmethod
+    def names_an_option(cls, value: Mapping[Any, Any]) -> bool:
+        """Also when misspelt, so that `colums: {a: b}` is not taken for a column's name."""
+        known = cls.option_names()
+        return any(
+            key in known or (isinstance(item, Mapping | list) and did_you_mean(str(key), known))
+            for key, item in value.items()
+        )
 
     @model_validator(mode="wrap")
     @classmethod
@@ -97,7 +102,7 @@ class Options(StrictModel):
         options = schema["properties"]
         for option in options.values():
             form = {key: option.pop(key) for key in list(option) if key not in _NOTES}
-            option["anyOf"] = [form, _PLACEHOLDER]
+            option["anyOf"] = [form, PLACEHOLDER_SCHEMA]
         forms = [{key: schema.pop(key) for key in list(schema) if key != "description"}]
         if cls.shorthand:
             short = options[cls.shorthand]
@@ -113,10 +118,11 @@ def located(kind: str, message: str, place: tuple[int | str, ...], value: Any) -
     return InitErrorDetails(type=PydanticCustomError(kind, message), loc=place, input=value)
 
 
-def _listed(value: Any) -> Any:
-    if value is None:
-        return []
-    return value if isinstance(value, list | tuple) else [value]
+def _not_empty(items: tuple[T, ...]) -> tuple[T, ...]:
+    """`min_length` would also complain of a list whose only item is faulty."""
+    if not items:
+        raise ValueError("The list is empty. Give at least one item")
+    return items
 
 
 def _sql_text(value: Any) -> Any:
@@ -138,15 +144,22 @@ def _as_json(value: Scalar) -> Any:
     return [str(value)] if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _snake_case(value: Any) -> Any:
+def snake_case(word: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", word).lower()
+
+
+def _word(value: Any) -> Any:
     if value is None:
         return "null"
-    if not isinstance(value, str):
-        return value
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", value).lower()
+    return snake_case(value) if isinstance(value, str) else value
 
 
-def _known_type(name: str) -> str:
+def also_called(**synonyms: str) -> BeforeValidator:
+    """Annotates a `Choice` some of whose words have other spellings."""
+    return BeforeValidator(lambda value: synonyms.get(str(_word(value)), value))
+
+
+def known_type(name: str) -> str:
     try:
         parse_type(name)
     except BuildError as error:
@@ -165,7 +178,7 @@ def _merged(value: Any) -> Any:
 
 def names_to_themselves(value: Any) -> Any:
     """Read `a` and `[a, {b: c}]` as the mappings `{a: a}` and `{a: a, b: c}`."""
-    items = _listed(value)
+    items = as_list(value)
     if any(isinstance(item, list) for item in items):
         return value
     return [item if isinstance(item, Mapping) else {item: item} for item in items]
@@ -195,11 +208,11 @@ Expression = Annotated[Sql, BeforeValidator(_sql_text, str | float | bool)]
 """SQL in the node's dialect."""
 Value = Annotated[Any, PlainValidator(_scalar, Scalar), PlainSerializer(_as_json, when_used="json")]
 """Data, never SQL."""
-TypeName = Annotated[str, AfterValidator(_known_type)]
-Choice = Annotated[T, _AlsoUpperCase, BeforeValidator(_snake_case)]
+TypeName = Annotated[str, AfterValidator(known_type)]
+Choice = Annotated[T, _AlsoUpperCase, BeforeValidator(_word)]
 """One of some words, so that `countDistinct` and `KEY_ONLY` are understood too."""
-Several = Annotated[tuple[T, ...], _AlsoAlone, BeforeValidator(_listed)]
-OneOrMore = Annotated[tuple[T, ...], Field(min_length=1), _AlsoAlone, BeforeValidator(_listed)]
+Several = Annotated[tuple[T, ...], _AlsoAlone, BeforeValidator(as_list)]
+OneOrMore = Annotated[Several[T], AfterValidator(_not_empty)]
 InOrder = Annotated[
     dict[Name, T],
     BeforeValidator(_merged),

@@ -62,6 +62,8 @@ file. The fields are the step's options. Editing the module rebuilds the nodes t
 {OWN_STEP}```
 
 `compile` returns a `Table`, or a query for the engine as text. Raise `StepError` to fail the node.
+Type a field that holds SQL as `Expression`: run parameters are then escaped in it, and a use of the
+clock in it puts the node out of date each day.
 
 | On a `Table` | Gives |
 |---|---|

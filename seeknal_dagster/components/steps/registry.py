@@ -1,9 +1,9 @@
 """Steps by name. A built-in step's module is imported when a project first names it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from seeknal_dagster.components.steps.step import Step
 from seeknal_dagster.errors import did_you_mean
@@ -101,11 +101,8 @@ def step_class(name: str) -> type[Step]:
     return _registered[name]
 
 
-def step_for_class_name(class_name: str, params: Mapping[str, Any]) -> Step:
-    """The step that a catalogue's `className` means: `com.x.DropColumns` is `drop_columns`.
-
-    Raises `ValueError` for an unknown class, and its subclass `ValidationError` for bad params.
-    """
+def step_class_named(class_name: str) -> type[Step]:
+    """The step that a catalogue's `className` means: `com.x.DropColumns` is `drop_columns`."""
     names = {_letters(step.__name__): name for name, step in _registered.items()}
     names |= {_letters(name): name for name in step_names()}
     wanted = _letters(class_name.rpartition(".")[2])
@@ -115,7 +112,7 @@ def step_for_class_name(class_name: str, params: Mapping[str, Any]) -> Step:
             f"className '{class_name}' names no step. "
             f"Its last part must be one of: {', '.join(known)}."
         )
-    return step_class(names[wanted]).model_validate(params)
+    return step_class(names[wanted])
 
 
 def _letters(name: str) -> str:

@@ -1,17 +1,10 @@
 """What every step is: options, some facts that need no data, and a way to become SQL."""
 
-import re
 from abc import abstractmethod
 from typing import ClassVar
 
 from seeknal_dagster.components.steps.options import Options
 from seeknal_dagster.components.steps.table import Table
-
-_CLOCK = re.compile(
-    r"\b(current_(date|time|timestamp|localtime|localtimestamp)|localtime|localtimestamp)\b"
-    r"|\b(now|today|curdate|unix_timestamp|get_current_timestamp|transaction_timestamp)\s*\(\s*\)",
-    re.IGNORECASE,
-)
 
 
 class Step(Options):
@@ -45,8 +38,8 @@ class Step(Options):
 
     @property
     def reads_clock(self) -> bool:
-        """Whether its result depends on when it runs."""
-        return _CLOCK.search(repr(self).replace("\\n", " ")) is not None
+        """Whether its result depends on when it runs. An `Expression` is looked into anyway."""
+        return False
 
     @property
     def hides_input(self) -> bool:

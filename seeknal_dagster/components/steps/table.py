@@ -7,7 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 from uuid import uuid4
 
+from seeknal_dagster.components.column_names import find_column, require_column
 from seeknal_dagster.components.steps.scope import Findings, StepContext, StepError
+from seeknal_dagster.dialects.translate import translate_expression
 from seeknal_dagster.engines.session import Dialect, Session
 from seeknal_dagster.errors import did_you_mean
 from seeknal_dagster.results import Column
@@ -113,14 +115,11 @@ class Table:
         return self.session.identifier(name)
 
     def find(self, name: str) -> Column | None:
-        return next((c for c in self.columns if c.name.lower() == name.lower()), None)
+        return find_column(name, self.columns)
 
     def column(self, name: str, *, owner: str = "") -> Column:
         """The column of that name in any letter case, or an error with close matches."""
-        if found := self.find(name):
-            return found
-        hint = did_you_mean(name, self.names) or f" The columns are: {', '.join(self.names)}."
-        raise StepError(f"There is no column '{name}'{owner and f' in {owner}'}.{hint}")
+        return require_column(name, self.columns, owner)
 
     def chosen(self, names: Sequence[str]) -> list[Column]:
         """The named columns, or all of them when none is named."""
@@ -132,13 +131,9 @@ class Table:
 
     def expression(self, sql: str, dialect: Dialect | None = None) -> str:
         """A user's expression over these columns, as the engine's SQL."""
-        dialect = dialect or self.context.dialect
-        if dialect != self.session.dialect:
-            from seeknal_dagster.dialects.translate import translate_expression
-
-            sql = translate_expression(
-                sql, dialect=dialect, session=self.session, columns=self.columns
-            )
+        sql = translate_expression(
+            sql, dialect=dialect or self.context.dialect, session=self.session, columns=self.columns
+        )
         return f"({sql}\n)"  # It may end in a comment.
 
     def type_of(self, sql: str) -> str:

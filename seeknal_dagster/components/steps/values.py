@@ -1,15 +1,14 @@
 """Types and constants as Spark treats them, for either engine."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 
+from seeknal_dagster.components.column_types import data_type, holds_any_text
 from seeknal_dagster.components.steps.options import Scalar
 from seeknal_dagster.components.steps.scope import StepError
 from seeknal_dagster.components.steps.table import Table
-from seeknal_dagster.dialects.casting import cast, column_type
-from seeknal_dagster.dialects.to_duckdb.semantics.coercion import common_type
+from seeknal_dagster.dialects.casting import cast
 from seeknal_dagster.engines import datatypes
 from seeknal_dagster.engines.datatypes import DataType
 from seeknal_dagster.errors import BuildError
@@ -24,20 +23,11 @@ _PYTHON_TYPES = {
 
 
 def kind_of(spelling: str, table: Table) -> DataType:
-    """An engine's type as Spark's. One that Spark lacks, such as BIT, equals only itself."""
-    try:
-        return column_type(spelling, table.session)
-    except BuildError:
-        return DataType(spelling.upper())
+    return data_type(spelling, table.session.dialect)
 
 
 def spelled(kind: DataType, table: Table) -> str:
     return kind.spark if table.on_spark else kind.duckdb
-
-
-def is_text(spelling: str) -> bool:
-    """Whether a column can hold any text, which UUID, JSON and ENUM cannot."""
-    return re.match(r"(string|varchar|char)\b(?!.*\])", spelling, re.IGNORECASE) is not None
 
 
 def _is_exotic(kind: DataType) -> bool:
@@ -46,7 +36,7 @@ def _is_exotic(kind: DataType) -> bool:
 
 
 def converted(sql: str, spelling: str, kind: DataType, table: Table) -> str:
-    if kind_of(spelling, table) == kind and (kind != datatypes.STRING or is_text(spelling)):
+    if kind_of(spelling, table) == kind and (kind != datatypes.STRING or holds_any_text(spelling)):
         return sql
     if _is_exotic(kind) or _is_exotic(kind_of(spelling, table)):
         return f"CAST({sql} AS {spelled(kind, table)})"
@@ -55,11 +45,6 @@ def converted(sql: str, spelling: str, kind: DataType, table: Table) -> str:
 
 def as_text(sql: str, spelling: str, table: Table) -> str:
     return converted(sql, spelling, datatypes.STRING, table)
-
-
-def backticked(name: str) -> str:
-    """A column's name in Spark SQL that is yet to be translated."""
-    return "`" + name.replace("`", "``") + "`"
 
 
 def text_of(value: Scalar) -> str:
@@ -77,7 +62,7 @@ def constant(value: Scalar, spelling: str, table: Table) -> str:
         elif kind.is_integer or (kind.is_numeric and isinstance(value, bool)):
             value = int(value)
     text = table.session.string(text_of(value))
-    if is_text(spelling):
+    if holds_any_text(spelling):
         return text
     if kind == datatypes.VOID:
         return constant(value, spelled(type_for([value]), table), table)
@@ -107,6 +92,8 @@ def unified(operands: Sequence[tuple[str, str]], subject: str, table: Table) -> 
     """Expressions, each with its type, cast to the type in which Spark would combine them."""
     if len({spelling for _, spelling in operands}) == 1:
         return [sql for sql, _ in operands]
+    from seeknal_dagster.dialects.to_duckdb.semantics.coercion import common_type
+
     try:
         common = common_type(kind_of(spelling, table) for _, spelling in operands)
     except BuildError as error:

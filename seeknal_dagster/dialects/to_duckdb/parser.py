@@ -31,6 +31,7 @@ class _LiteralParser(SparkParser):
 
     STRICT_CAST = True
     FUNCTIONS: ClassVar = {}
+    ARRAY_CONSTRUCTORS: ClassVar = {}
     EXTRACT_FUNCTIONS: ClassVar = {}
     FUNCTION_PARSERS: ClassVar = {
         name: SparkParser.FUNCTION_PARSERS[name] for name in _WITH_KEYWORDS
@@ -64,6 +65,8 @@ def _tokens(sql: str) -> list[Token]:
     tokens: list[Token] = []
     for token in _DIALECT.tokenize(sql):
         last = tokens[-1] if tokens else token
+        if (last.token_type, token.token_type) == (TokenType.WINDOW, TokenType.L_PAREN):
+            raise Refusal("The function `window`")  # sqlglot would call it a syntax error.
         are_strings = last.token_type == token.token_type == TokenType.STRING
         if are_strings and last.end + 1 == token.start and sql[last.end] == sql[token.start]:
             last.text, last.end = last.text + sql[token.start] + token.text, token.end

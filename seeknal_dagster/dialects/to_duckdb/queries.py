@@ -10,7 +10,7 @@ from seeknal_dagster.dialects.to_duckdb import function_calls
 from seeknal_dagster.dialects.to_duckdb.expressions import Expressions
 from seeknal_dagster.dialects.to_duckdb.names import column_name
 from seeknal_dagster.dialects.to_duckdb.parser import expect, refusal
-from seeknal_dagster.dialects.to_duckdb.relations import Relations, distinct_names, unnested
+from seeknal_dagster.dialects.to_duckdb.relations import Relations, subquery_names, unnested
 from seeknal_dagster.dialects.to_duckdb.scopes import Field, Query, Scope
 from seeknal_dagster.dialects.to_duckdb.semantics.casts import cast
 from seeknal_dagster.dialects.to_duckdb.semantics.coercion import coerce, common_type, unify
@@ -80,7 +80,7 @@ class Queries:
             if recurs
             else query.sql
         )
-        return queries, f"{name}({listed(distinct_names(reference.names))}) AS (\n{sql}\n)"
+        return queries, f"{name}({listed(subquery_names(reference.names))}) AS (\n{sql}\n)"
 
     def _body(self, node: exp.Expr, outer: Scope) -> Query:
         match node:
@@ -117,7 +117,7 @@ class Queries:
         names = [
             cell.alias or f"col{n}" for n, cell in enumerate(node.expressions[0].expressions, 1)
         ]
-        sql = f"SELECT * FROM (VALUES {sql}) AS _values({listed(distinct_names(names))})"
+        sql = f"SELECT * FROM (VALUES {sql}) AS _values({listed(subquery_names(names))})"
         return Query(sql, names, [column[0].type for column in columns])
 
     def _set_operation(self, node: exp.Expr, outer: Scope) -> Query:

@@ -27,7 +27,7 @@ class Relation(NamedTuple):
     fields: Sequence[Field]
 
 
-def distinct_names(names: Sequence[str]) -> list[str]:
+def subquery_names(names: Sequence[str]) -> list[str]:
     """Quoted names for a subquery's columns, of which Spark lets several be the same."""
     folded = [name.lower() for name in names]
     return [
@@ -69,7 +69,7 @@ class Relations:
 
     def derived(self, query: Query, node: exp.Expr | None = None) -> Relation:
         """A query in the place of a table, under the alias of `node`."""
-        alias, columns = self.queries.new_alias(), distinct_names(query.names)
+        alias, columns = self.queries.new_alias(), subquery_names(query.names)
         values = [
             atom(f"{alias}.{c}", type_) for c, type_ in zip(columns, query.types, strict=True)
         ]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from seeknal_dagster.dialects.to_spark import from_text
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.to_spark.values import Value, fill, kind_of, let, spark_type
-from seeknal_dagster.engines.datatypes import INTEGER_BITS, DataType, decimal
+from seeknal_dagster.engines.datatypes import DataType, as_decimal
 
 EXACT = ("int", "unsigned", "huge", "decimal")
 REAL = ("float", "double")
@@ -63,13 +63,6 @@ def cast(value: Value, duckdb: str, *, lenient: bool = False) -> Value:
     if value.kind in EXACT and target.is_decimal and _holds(target, as_decimal(value.type)):
         return replace(result, narrow=value.narrow or value)
     return result
-
-
-def as_decimal(type_: DataType) -> DataType:
-    """The decimal that Spark makes of an exact number."""
-    if type_.is_decimal:
-        return type_
-    return decimal({8: 3, 16: 5, 32: 10, 64: 20}[INTEGER_BITS[type_.name]], 0)
 
 
 def _holds(wide: DataType, narrow: DataType) -> bool:

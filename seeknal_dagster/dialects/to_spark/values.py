@@ -6,12 +6,11 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from seeknal_dagster.dialects.casting import spark_literal
 from seeknal_dagster.dialects.to_spark.binder import Node
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.engines.datatypes import DataType, parse_type
 from seeknal_dagster.errors import BuildError
-from seeknal_dagster.sqltext import code_tokens, quote_identifier
+from seeknal_dagster.sqltext import code_tokens, quote_identifier, quote_spark_string
 
 _MOST_REPEATED_TEXT = 600
 _PLACEHOLDER = re.compile(r"#(\d+)")
@@ -135,7 +134,7 @@ def string(text: str) -> str:
     """A Spark literal in which every character can be seen."""
     return "".join(
         character if character.isprintable() or character > "\uffff" else f"\\u{ord(character):04x}"
-        for character in spark_literal(text)
+        for character in quote_spark_string(text)
     )
 
 

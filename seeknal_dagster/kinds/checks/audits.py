@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices, Field, model_validator
 
+from seeknal_dagster.components.check_names import numbered
 from seeknal_dagster.errors import BuildError, NotOnSpark
 from seeknal_dagster.kinds.checks import row_checks
 from seeknal_dagster.kinds.checks.row_checks import Finding
@@ -56,6 +57,12 @@ class Audit(Section):
             raise ValueError("An audit of type row_count needs `min`, `max`, or both.")
         return self
 
+    @property
+    def check_name(self) -> str:
+        default = ["audit", self.type, *self.columns]  # A quality step has the same types.
+        words = unicodedata.normalize("NFKD", self.name or "_".join(default))
+        return re.sub(r"\W+", "_", words.encode("ascii", "ignore").decode()).strip("_") or "audit"
+
     def evaluate(self, rows: Relation, count: int) -> Finding:
         match self.type:
             case "not_null":
@@ -76,19 +83,7 @@ class Audit(Section):
 
 
 def audit_names(audits: Sequence[Audit]) -> list[str]:
-    """A name holds no position, so that adding an audit leaves the others' histories alone."""
-    names: list[str] = []
-    for audit in audits:
-        default = ["audit", audit.type, *audit.columns]  # A quality step has the same types.
-        words = unicodedata.normalize("NFKD", audit.name or "_".join(default))
-        stem = re.sub(r"\W+", "_", words.encode("ascii", "ignore").decode()).strip("_")
-        name = stem = stem or "audit"
-        repeats = 1
-        while name in names:
-            repeats += 1
-            name = f"{stem}_{repeats}"
-        names.append(name)
-    return names
+    return list(numbered(audit.check_name for audit in audits))
 
 
 def run_audits(audits: Sequence[Audit], context: "BuildContext", table: Table) -> list[CheckResult]:

@@ -1,16 +1,13 @@
 """The checks of rows that rules and audits are made of."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from seeknal_dagster.components.column_types import is_number, is_text
+from seeknal_dagster.components.column_types import is_number, is_numeral, is_text
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.kinds.sql.relation import Relation
 from seeknal_dagster.results import CheckResult, Sample, Verdict
-
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,7 @@ def no_repeats(rows: Relation, columns: Sequence[str]) -> Finding:
 def within(rows: Relation, column: str, lowest: Any, highest: Any) -> Finding:
     limits = [("<", "below", lowest), (">", "above", highest)]
     limits = [limit for limit in limits if limit[2] is not None]
-    if is_text(rows.column(column).type) and any(_NUMBER.fullmatch(str(b)) for *_, b in limits):
+    if is_text(rows.column(column).type) and any(is_numeral(str(b)) for *_, b in limits):
         raise BuildError(f"{column} holds text, in which 10 sorts before 9. Cast it to a number.")
     condition = " OR ".join(
         f"{rows.quoted(column)} {sign} {_literal(rows, column, bound)}" for sign, _, bound in limits
@@ -96,7 +93,7 @@ def _literal(rows: Relation, column: str, value: Any) -> str:
         return rows.context.session.string(text)
     if text in ("inf", "-inf"):
         return f"CAST('{text}' AS DOUBLE)"
-    if not _NUMBER.fullmatch(text.strip()):
+    if not is_numeral(text.strip()):
         raise BuildError(f"{column} holds numbers, so it cannot be compared with '{text}'.")
     # Spark would widen the column instead, and find its 0.1 above 0.1.
     return f"CAST({text} AS FLOAT)" if type.upper() == "FLOAT" else text

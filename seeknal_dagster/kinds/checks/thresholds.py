@@ -8,6 +8,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, model_validator
 
+from seeknal_dagster.components.column_types import NUMERAL
 from seeknal_dagster.components.statistics import WHOLE_TABLE
 from seeknal_dagster.errors import BuildError, did_you_mean
 from seeknal_dagster.kinds.checks.row_checks import Finding
@@ -24,9 +25,9 @@ _COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
 }
-_NUMBER = r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
 _THRESHOLD = re.compile(
-    rf"\s*(?:([<>=]=?|!=)\s*{_NUMBER}|between\s+{_NUMBER}\s+and\s+{_NUMBER})\s*", re.IGNORECASE
+    rf"\s*(?:([<>=]=?|!=)\s*({NUMERAL})|between\s+({NUMERAL})\s+and\s+({NUMERAL}))\s*",
+    re.IGNORECASE,
 )
 
 

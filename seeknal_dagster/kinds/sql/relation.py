@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from seeknal_dagster.components.column_names import find_column, require_column
 from seeknal_dagster.dialects.translate import translate_expression
 from seeknal_dagster.engines.session import Dialect, Session
-from seeknal_dagster.errors import BuildError, did_you_mean
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import quote_identifier
 
@@ -49,14 +49,10 @@ class Relation:
         return f"(\n{self.query}\n) AS input_data"
 
     def find(self, name: str) -> Column | None:
-        return next((each for each in self.columns if each.name.lower() == name.lower()), None)
+        return find_column(name, self.columns)
 
     def column(self, name: str) -> Column:
-        if found := self.find(name):
-            return found
-        names = [column.name for column in self.columns]
-        hint = did_you_mean(name, names) or f" Its columns: {', '.join(names)}."
-        raise BuildError(f"{self.label} has no column `{name}`.{hint}")
+        return require_column(name, self.columns, self.label)
 
     def quoted(self, name: str) -> str:
         return self.session.identifier(self.column(name).name)

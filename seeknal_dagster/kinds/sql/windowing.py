@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from seeknal_dagster.errors import BuildError, did_you_mean
+from seeknal_dagster.components.column_names import find_name, require_name
 from seeknal_dagster.project.partitions import Partitions
 
 if TYPE_CHECKING:
@@ -17,11 +17,9 @@ def in_window(
         return query
     session = context.session
     names = [column.name for column in session.columns(query)]
-    if partitions.column.lower() not in map(str.lower, names):
-        if not required:
-            return query
-        hint = did_you_mean(partitions.column, names) or f" The columns: {', '.join(names)}."
-        raise BuildError(f"The partition column '{partitions.column}' is not in the output.{hint}")
-    moment = f"CAST({session.identifier(partitions.column)} AS TIMESTAMP)"
+    if not (required or find_name(partitions.column, names)):
+        return query
+    column = require_name(partitions.column, names, "The partitioned output")
+    moment = f"CAST({session.identifier(column)} AS TIMESTAMP)"
     start, end = (f"TIMESTAMP '{bound}'" for bound in context.window)
     return f"SELECT * FROM (\n{query}\n) AS whole WHERE {moment} >= {start} AND {moment} < {end}"

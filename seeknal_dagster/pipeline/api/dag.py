@@ -43,12 +43,13 @@ def use_rule(rule_id: str) -> Rule:
 
 def use_transform(transform_id: str, df: Any, **params: Any) -> Frame:
     """`params` replace the entry's own."""
-    from seeknal_dagster.components.steps import StepContext, apply_steps, step_for_class_name
+    from seeknal_dagster.components.steps import StepContext, apply_steps, step_class_named
 
     running = current()
     node_id = f"transform.{transform_id.removeprefix('transform.')}"
     call, entry = running.call, running.call.definition(node_id)
-    step = step_for_class_name(entry["className"], entry["params"] | params)
+    kind = step_class_named(entry["className"])
+    step = kind.model_validate(entry["params"] | kind.long_form(params))
     views = {id: f"(\n{table.query}\n)" for id, table in call.inputs.items()}
     run = call.run_id, call.now.astimezone(UTC), getpass.getuser()
     context = StepContext(running.session, entry["dialect"], views, node_id, *run)

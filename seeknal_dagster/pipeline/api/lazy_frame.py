@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from seeknal_dagster.errors import BuildError, did_you_mean
+from seeknal_dagster.components.aggregates import aggregate
+from seeknal_dagster.components.column_names import find_name, require_name
+from seeknal_dagster.errors import BuildError
 from seeknal_dagster.pipeline.runtime.running import current
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import quote_identifier as quote
@@ -14,17 +16,6 @@ if TYPE_CHECKING:
 
 Names = str | Sequence[str]
 
-_AGGREGATES = {
-    "mean": "avg({})",
-    "average": "avg({})",
-    "std": "stddev_samp({})",
-    "var": "var_samp({})",
-    "size": "count(*)",
-    "nunique": "count(DISTINCT {})",
-    "count_distinct": "count(DISTINCT {})",
-    "countdistinct": "count(DISTINCT {})",
-    "collect_list": "list({})",
-}
 _JOINS = {
     "inner": "INNER",
     "left": "LEFT",
@@ -51,7 +42,7 @@ class Rule(NamedTuple):
 def aggregate_sql(function: Any, value: str) -> str:
     if not (isinstance(function, str) and function.isidentifier()):
         raise BuildError(f"Name the aggregate as text, such as 'sum' or 'mean', not {function!r}.")
-    return _AGGREGATES.get(function.lower(), f"{function}({{}})").format(value)
+    return aggregate(function, value)
 
 
 def listed(names: Names) -> list[str]:
@@ -94,13 +85,10 @@ class Frame:
         return f"(\n{self.query}\n)"
 
     def find(self, name: str) -> str | None:
-        return next((each for each in self.columns if each.lower() == name.lower()), None)
+        return find_name(name, self.columns)
 
     def quoted(self, name: str) -> str:
-        if found := self.find(name):
-            return quote(found)
-        hint = did_you_mean(name, self.columns) or f" The columns are: {', '.join(self.columns)}."
-        raise BuildError(f"There is no column '{name}'.{hint}")
+        return quote(require_name(name, self.columns))
 
     def load(self) -> "Frame":
         return self

@@ -221,3 +221,17 @@ map_zip_with(mp, mp, (key, u, v) -> u + v)
 struct(i, s).s
 st.q || '!'
 st = struct(1, 'a')
+to_date(CAST(20240100 + id + 1 AS STRING), 'yyyyMMdd')
+try_to_timestamp(ds, "yyyy-MM-dd'T'HH:mm:ss.SSSSSSSSSXXX")
+coalesce(try_to_timestamp(ds, 'yyyy-MM-dd'), try_to_timestamp(ds, 'dd/MM/yyyy'))
+extract(YEAROFWEEK FROM d) * 100 + weekofyear(d)
+from_unixtime(floor(unix_timestamp(ts) / 900) * 900, 'HH:mm')
+regexp_replace(n, '^0+(?!$)', '')
+regexp_replace(s, '.(?=.{4})', '*')
+s LIKE 'a.b!%%' ESCAPE '!'
+pow(1 + m / 100, k)
+2 * 6371 * asin(sqrt(pow(sin(radians(m) / 2), 2)))
+conv(substr(md5(s), 1, 15), 16, 10)
+md5(to_json(struct(i, s, d)))
+coalesce(d, ts, '1900-01-01')
+(i, k) IN ((1, 2), (7, 3))

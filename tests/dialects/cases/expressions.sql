@@ -831,3 +831,64 @@ map_concat(mp, map('z', 5))
 str_to_map(s, ',', 'l')
 named_struct('u', i, 'v', a)
 struct(i, s AS name, k + 1, st.p)
+
+-- Where a quick path ends and the general one begins.
+initcap(concat(s, ' ', t))
+initcap('éCOLE ÿves µm ıi ſa ĳs ŉa İx ßa ёЖ ǆa ÀÉ ×y ªb  x ')
+initcap('éCOLE ÿves µm ıi ſa ĳs ёЖ ÀÉ ×y ªb ĸ ŀ  x ')
+lower(concat(s, 'Σ'))
+substring_index(s, ',', 1)
+substring_index(concat(s, 'aaa'), 'aa', -1)
+substring_index(concat(s, 'aaa'), 'aa', -2)
+substring_index(concat('aaa', s), 'aa', 1)
+array_join(sa, t)
+array_join(sa, '')
+concat_ws(t, sa, s)
+CAST(CAST(b AS STRING) AS BOOLEAN)
+CAST(CAST(ts AS STRING) AS TIMESTAMP)
+try_cast(concat('000', id % 2, '-01-05 07:05:00') AS TIMESTAMP)
+try_cast(concat(substr(ds, 1, 10), ' 10:00:00 Mars/Base') AS TIMESTAMP_NTZ)
+try_cast(concat(substr(ds, 1, 10), ' 10:00:00 CET') AS TIMESTAMP)
+get_json_object(concat('{"a":1,"b":', elt(id % 6 + 1, 'NaN', 'nAn', '-inf', 'inF', '[1, ]', '"NaN"'), '}'), '$.a')
+CAST(m AS DECIMAL(38,2)) / 128
+CAST(m AS DECIMAL(38,2)) / m
+CAST(l AS DECIMAL(38,0)) / k
+try_divide(CAST(l AS DECIMAL(38,2)) * 1000000, CAST(m AS DECIMAL(38,2)))
+try_divide(w, w + 1)
+try_divide(w, m)
+try_divide(w, 3)
+try_divide(CAST(m AS DECIMAL(28,8)), CAST(m + 1 AS DECIMAL(28,8)))
+try_divide(CAST(m AS DECIMAL(38,10)), i)
+
+-- Java looks behind by UTF-16 units, and Spark counts delimiters that overlap.
+regexp_replace(s, '(?<=.{2}).', 'x')
+regexp_replace(s, '(?<!.{2}).', 'x')
+regexp_replace(concat(s, '😀ab'), '(?<=..).(?=[()]?)', 'x')
+regexp_replace(concat('😀', s), '(?<=(.){3})(?:.|\\))', '*')
+regexp_replace(s, '(?i)(?<=[^a]\\S|zz)\\b.', '*')
+regexp_replace(s, '(?<=😀.).', '*')
+substring_index(concat(s, ':::x::::'), '::', k)
+substring_index(concat(s, t, t, t), concat(t, t), k)
+substring_index(concat(s, 'ababa'), 'aba', 2)
+substring_index(s, ', ', -1)
+
+-- Others.
+current_timezone() || s
+try_make_timestamp_ntz(2024, k, i, 0, 0, m)
+ilike(s, concat('%', t, '%'))
+isnotnull(x)
+if(i > 10, raise_error(s), i)
+positive(m)
+pi() * x
+shiftrightunsigned(l, k)
+is_valid_utf8(bin)
+localtimestamp() > ntz
+length(uuid()) + i
+isnan(randn() + x)
+rand() + i >= i
+array(i, k)[1]
+map('a', 1, 'x', 2)[t]
+from_unixtime(l)
+from_unixtime(l / 1000, 'yyyy-MM-dd')
+regexp_replace(s, '\\p{InCombiningDiacriticalMarks}', '')
+bitwise_not(l)

@@ -112,3 +112,8 @@ VALUES (1, DATE '2024-01-01'), (NULL, NULL)
 SELECT q.* FROM (SELECT id, k AS id FROM edge) q
 SELECT id FROM edge WHERE k <> 0 AND y / k > 1
 SELECT id FROM edge WHERE n RLIKE '^\\d\\d$' AND CAST(n AS INT) > 1
+SELECT b, avg(w) a, avg(m) c, avg(DISTINCT m) e FROM edge WHERE id <> 5 GROUP BY b
+SELECT id, avg(m) OVER (ORDER BY id ROWS 1 PRECEDING) a, avg(CAST(l AS DECIMAL(38,0))) OVER (PARTITION BY b) c FROM edge
+SELECT avg(CAST(m / 100000000 AS DECIMAL(38,37))) a, avg(CAST(0.5 AS DECIMAL(1,1))) c FROM edge WHERE id <> 5
+SELECT sum(m) / sum(k) a, sum(m) / sum(m + 1) c, avg(m) FILTER (WHERE id < 0) e FROM edge
+SELECT id, inline_outer(arrays_zip(a, sa)) FROM edge

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
+from seeknal_dagster.components.column_names import no_such_column, unknown_column
 from seeknal_dagster.components.steps import Step, Table, register_step
 from seeknal_dagster.components.steps.built_in.totals import sum_or_average
 from seeknal_dagster.components.steps.operands import Operand, SortKeys, order_keys
@@ -219,7 +220,9 @@ class Aggregate(Step):
         except BuildError:
             # It aggregates the input, so only a real HAVING can hold it.
             visible = table.then(f"SELECT {', '.join(['*', *made])} FROM {table.source}")
-            return table.then(_having(query, [*conditions, visible.expression(self.having)]))
+            condition = visible.expression(self.having)
+            _require_known_columns(condition, visible)
+            return table.then(_having(query, [*conditions, condition]))
         return filtered
 
     def _grouping(self, table: Table, keys: list[str]) -> str:
@@ -229,6 +232,16 @@ class Aggregate(Step):
         if self.mode == "group_by":
             return ""
         return f"{self.mode.upper()} ({', '.join(map(table.quote, keys))})"
+
+
+def _require_known_columns(condition: str, table: Table) -> None:
+    """In a HAVING, DuckDB says of a misspelt column that it must be grouped by."""
+    keys = ", ".join(map(table.quote, table.names))
+    try:
+        table.session.columns(f"SELECT {condition} FROM {table.source} GROUP BY {keys}")
+    except BuildError as error:
+        if name := unknown_column(error):  # Any other fault shows again in the real query.
+            raise BuildError(no_such_column(name, table.names)) from None
 
 
 def _having(query: str, conditions: list[str]) -> str:

@@ -1,16 +1,16 @@
 """Steps that tell Spark how to hold the rows. They change no result, and DuckDB ignores them."""
 
 from dataclasses import replace
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import PositiveInt, model_validator
 
 from seeknal_dagster.components.steps import Step, Table, register_step
-from seeknal_dagster.components.steps.options import Choice, Name, Several
+from seeknal_dagster.components.steps.options import Choice, Name, Several, also_called
 
 _HINTS = {"hash": "REPARTITION", "range": "REPARTITION_BY_RANGE", "coalesce": "COALESCE"}
 
-StorageLevel = Literal[
+_Level = Literal[
     "memory_only",
     "memory_only_2",
     "memory_only_ser",
@@ -24,6 +24,8 @@ StorageLevel = Literal[
     "disk_only_3",
     "off_heap",
 ]
+# Only PySpark has this name, for what the JVM calls MEMORY_AND_DISK.
+StorageLevel = Annotated[Choice[_Level], also_called(memory_and_disk_deser="memory_and_disk")]
 
 
 @register_step("repartition")
@@ -70,7 +72,7 @@ class Cache(Step):
     - cache: {storage_level: MEMORY_ONLY, eager: true}
     """
 
-    storage_level: Choice[StorageLevel] = "memory_and_disk"
+    storage_level: StorageLevel = "memory_and_disk"
     """Where the rows are kept."""
     eager: bool = False
     """Whether they are computed now, rather than when first read."""

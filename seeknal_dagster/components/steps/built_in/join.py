@@ -2,25 +2,29 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
+from seeknal_dagster.components.column_names import no_such_column
 from seeknal_dagster.components.steps import Step, StepError, Table, register_step
-from seeknal_dagster.components.steps.options import Choice, Expression, Name, Pairs
+from seeknal_dagster.components.steps.options import Choice, Expression, Name, Pairs, also_called
 from seeknal_dagster.components.steps.table import refuse_repeated, working_name
 from seeknal_dagster.components.steps.values import unified
-from seeknal_dagster.errors import did_you_mean
-from seeknal_dagster.sqltext import code_tokens
+from seeknal_dagster.engines.datatypes import backticked
+from seeknal_dagster.sqltext import code_tokens, quote_identifier
 
-_SYNONYMS = {
-    "left_outer": "left",
-    "right_outer": "right",
-    "full_outer": "full",
-    "outer": "full",
-    "semi": "left_semi",
-    "anti": "left_anti",
-}
+Kind = Annotated[
+    Choice[Literal["inner", "left", "right", "full", "cross", "left_semi", "left_anti"]],
+    also_called(
+        left_outer="left",
+        right_outer="right",
+        full_outer="full",
+        outer="full",
+        semi="left_semi",
+        anti="left_anti",
+    ),
+]
 
 
 @register_step("join")
@@ -37,9 +41,7 @@ class Join(Step):
 
     other: Name = Field(alias="with")
     """The other input's node id."""
-    how: Choice[Literal["inner", "left", "right", "full", "cross", "left_semi", "left_anti"]] = (
-        "inner"
-    )
+    how: Kind = "inner"
     """The kind of join. `semi`, `anti` and `full_outer` are understood too."""
     on: Pairs = Field(default_factory=dict)
     """The keys: names that both sides have, or `{left_name: right_name}`."""
@@ -52,11 +54,6 @@ class Join(Step):
     """Added to the name of a right column that the left side has too."""
     hint: Choice[Literal["broadcast", "shuffle_hash", "shuffle_merge", "skew"]] | None = None
     """A Spark join hint for the other input. DuckDB plans for itself."""
-
-    @field_validator("how", mode="before")
-    @classmethod
-    def _usual_name(cls, how: object) -> object:
-        return _SYNONYMS.get(str(how).lower().replace(" ", "_"), how)
 
     @model_validator(mode="after")
     def _has_keys(self) -> Self:
@@ -136,7 +133,7 @@ def joined(
 def _unqualified(condition: str, left: Table, renamed: Mapping[str, str]) -> str:
     """The condition, with each `right.x` replaced by the name that x has in the join."""
     dialect = left.context.dialect
-    mark = "`" if dialect == "spark" else '"'
+    quote = backticked if dialect == "spark" else quote_identifier
     right = {old.lower(): new for old, new in renamed.items()}
     tokens = code_tokens(condition, dialect)
     for side, dot, column in reversed(list(zip(tokens, tokens[1:], tokens[2:], strict=False))):
@@ -148,8 +145,6 @@ def _unqualified(condition: str, left: Table, renamed: Mapping[str, str]) -> str
         elif column.name in right:
             name = right[column.name]
         else:
-            hint = did_you_mean(column.content, renamed)
-            raise StepError(f"There is no column '{column.content}' on the right side.{hint}")
-        quoted = mark + name.replace(mark, mark * 2) + mark
-        condition = condition[: side.start] + quoted + condition[column.end :]
+            raise StepError(no_such_column(column.content, renamed, "The right side"))
+        condition = condition[: side.start] + quote(name) + condition[column.end :]
     return condition

@@ -6,9 +6,9 @@ from pydantic import NonNegativeInt, model_validator
 
 from seeknal_dagster.components.steps import Step, Table, register_step
 from seeknal_dagster.components.steps.options import Choice, Name, OneOrMore
-from seeknal_dagster.components.steps.values import as_text, backticked, kind_of
-from seeknal_dagster.dialects.casting import spark_literal
-from seeknal_dagster.engines.datatypes import BINARY
+from seeknal_dagster.components.steps.values import as_text, kind_of
+from seeknal_dagster.dialects.literals import spark_literal
+from seeknal_dagster.engines.datatypes import BINARY, backticked
 from seeknal_dagster.results import Column
 
 _STARS = "****"

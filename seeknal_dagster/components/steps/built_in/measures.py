@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Literal
 
+from seeknal_dagster.components.column_types import holds_any_text
 from seeknal_dagster.components.steps import Step, StepError, Table, register_step
 from seeknal_dagster.components.steps.options import Choice, Expression, Name, Several
-from seeknal_dagster.components.steps.values import as_text, converted, is_text, kind_of
+from seeknal_dagster.components.steps.values import as_text, converted, kind_of
 from seeknal_dagster.engines.datatypes import BIGINT, DOUBLE
 from seeknal_dagster.results import Column
 
@@ -99,7 +100,7 @@ def _statistics(column: Column, table: Table) -> dict[str, str]:
         extreme = f"{function}({name})"
         if kind.is_numeric:
             statistics[function] = extreme
-        elif kind.is_temporal or is_text(column.type):
+        elif kind.is_temporal or holds_any_text(column.type):
             statistics[function] = f"left({as_text(extreme, column.type, table)}, 200)"
     if kind.is_numeric:
         number = f"CAST({name} AS DOUBLE)"

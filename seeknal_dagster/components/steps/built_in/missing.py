@@ -1,13 +1,14 @@
 """Steps that fill or drop missing values."""
 
-import re
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, model_validator
+from pydantic import AliasChoices, Field, NonNegativeInt, model_validator
 
+from seeknal_dagster.components.column_types import holds_any_text, is_numeral
 from seeknal_dagster.components.steps import Step, Table, register_step
 from seeknal_dagster.components.steps.options import Choice, Name, Scalar, Several, Value
-from seeknal_dagster.components.steps.values import constant, is_text, kind_of
+from seeknal_dagster.components.steps.values import constant, kind_of
 from seeknal_dagster.engines.datatypes import BOOLEAN
 from seeknal_dagster.results import Column
 
@@ -25,7 +26,7 @@ def _suits(value: Scalar, column: Column, table: Table) -> bool:
         return kind == BOOLEAN
     if isinstance(value, int | float):
         return kind.is_numeric
-    return is_text(column.type) if isinstance(value, str) else kind.is_temporal
+    return holds_any_text(column.type) if isinstance(value, str) else kind.is_temporal
 
 
 @register_step("fill_na")
@@ -33,6 +34,7 @@ class FillNa(Step):
     """Replace NULL and NaN. A value is cast to its column's type: 1.5 fills an int with 1."""
 
     shorthand = "value"
+    other_forms = ({"type": "object", "additionalProperties": {"not": {"type": "object"}}},)
     example = """
     - fill_na: {value: 0, values: {email: unknown}}
     """
@@ -42,7 +44,13 @@ class FillNa(Step):
     columns: Several[Name] = ()
     """Use `value` for exactly these columns."""
     values: dict[Name, Value] = Field(default_factory=dict)
-    """Each column with a value of its own."""
+    """Each column with a value of its own. May be given alone, without its key."""
+
+    @classmethod
+    def long_form(cls, value: Any) -> Any:
+        if isinstance(value, Mapping) and value and not cls.names_an_option(value):
+            return {"values": value}
+        return super().long_form(value)
 
     @model_validator(mode="after")
     def _has_value(self) -> Self:
@@ -67,7 +75,7 @@ class FillNa(Step):
         """Whether the value is a number or boolean that `{{ }}` delivered as text."""
         if not (self.columns and isinstance(self.value, str)):
             return False
-        if re.fullmatch(r"-?\d+(\.\d+)?", self.value):
+        if is_numeral(self.value):
             return _suits(0, column, table)
         return self.value in ("true", "false") and _suits(True, column, table)
 
@@ -88,8 +96,8 @@ class DropNa(Step):
     - drop_na: {columns: [email, amount], how: all}
     """
 
-    columns: Several[Name] = ()
-    """The columns to look at. By default, all."""
+    columns: Several[Name] = Field((), validation_alias=AliasChoices("columns", "subset"))
+    """The columns to look at, also called `subset`. By default, all."""
     how: Choice[Literal["any", "all"]] = "any"
     """Whether one missing value removes the row, or only all of them together."""
     min_present: NonNegativeInt | None = None

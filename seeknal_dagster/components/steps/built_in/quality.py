@@ -1,13 +1,13 @@
 """The step that checks rows against rules."""
 
 from dataclasses import replace
-from itertools import chain, count
 
 from pydantic import Field
 
+from seeknal_dagster.components.check_names import numbered
 from seeknal_dagster.components.steps import Step, Table, register_step
 from seeknal_dagster.components.steps.built_in.quality_rules import Action, Rule
-from seeknal_dagster.components.steps.options import Choice, Name, OneOrMore
+from seeknal_dagster.components.steps.options import Name, OneOrMore
 from seeknal_dagster.components.steps.table import may_vary, refuse_repeated, working_name
 from seeknal_dagster.results import CheckResult
 
@@ -38,7 +38,7 @@ class DataQuality(Step):
 
     rules: OneOrMore[Rule]
     """The rules."""
-    action: Choice[Action] = "fail"
+    action: Action = "fail"
     """What a broken rule does, unless it has an action of its own."""
     reason_column: Name = "_reason"
     """The quarantine's column that names every rule that the row breaks."""
@@ -46,11 +46,7 @@ class DataQuality(Step):
     """What ends the quarantine's name. Two steps of one node need two suffixes."""
 
     def check_names(self) -> tuple[str, ...]:
-        names: list[str] = []
-        for rule in self.rules:
-            numbered = (f"{rule.check_name}_{number}" for number in count(2))
-            names.append(next(n for n in chain([rule.check_name], numbered) if n not in names))
-        return tuple(names)
+        return numbered(rule.check_name for rule in self.rules)
 
     def side_tables(self) -> tuple[str, ...]:
         quarantines = any(self._action(rule) == "quarantine" for rule in self.rules)

@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Mapping
 from hashlib import sha256
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import model_validator
 
+from seeknal_dagster.components.column_types import holds_any_text, is_numeral
 from seeknal_dagster.components.steps.options import (
     Choice,
     Expression,
@@ -16,18 +17,22 @@ from seeknal_dagster.components.steps.options import (
     Scalar,
     Several,
     Value,
+    also_called,
 )
 from seeknal_dagster.components.steps.table import Table
-from seeknal_dagster.components.steps.values import backticked, constant, is_text, kind_of
-from seeknal_dagster.dialects.casting import cast, spark_literal
+from seeknal_dagster.components.steps.values import constant, kind_of
+from seeknal_dagster.dialects.casting import cast
+from seeknal_dagster.dialects.literals import spark_literal
+from seeknal_dagster.engines.datatypes import backticked
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import normalize
 
-Action = Literal["fail", "drop", "quarantine", "warn"]
+Action = Annotated[
+    Choice[Literal["fail", "drop", "quarantine", "warn"]], also_called(warn_only="warn")
+]
 Kind = Literal["not_null", "range", "regex", "unique", "custom"]
 
 _OWN_OPTIONS = {"min": "range", "max": "range", "pattern": "regex", "condition": "custom"}
-_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 
 
 class Rule(Options):
@@ -52,7 +57,7 @@ class Rule(Options):
     """For `custom`: what must be true. NULL is not."""
     name: Name | None = None
     """The name of the check. By default, the type and the columns."""
-    action: Choice[Action] | None = None
+    action: Action | None = None
     """In place of the step's action."""
 
     @classmethod
@@ -121,7 +126,7 @@ class Rule(Options):
             return f"{name} IS NULL"
         if self.type == "regex":
             text = backticked(column.name)
-            text = text if is_text(column.type) else f"CAST({text} AS STRING)"
+            text = text if holds_any_text(column.type) else f"CAST({text} AS STRING)"
             return f"NOT {table.expression(f'{text} RLIKE {spark_literal(self.pattern)}', 'spark')}"
         bounds = (("<", self.min), (">", self.max))
         return " OR ".join(
@@ -131,12 +136,12 @@ class Rule(Options):
 
 def _beyond(column: Column, operator: str, bound: Scalar, table: Table) -> str:
     name, kind = table.quote(column.name), kind_of(column.type, table)
-    if is_text(column.type) and type(bound) in (int, float):
+    if holds_any_text(column.type) and type(bound) in (int, float):
         # As text, 9 would be above 10. Text that is no number is outside any range.
         number = cast(name, column.type, "double", table.session, lenient=True)
         limit = constant(bound, "DOUBLE", table)
         return f"coalesce({number} {operator} {limit}, {name} IS NOT NULL)"
-    if kind.is_numeric and not kind.is_floating and _NUMBER.fullmatch(str(bound)):
+    if kind.is_numeric and not kind.is_floating and is_numeral(str(bound)):
         # Cast to the column's type, a bound of 0.5 would become 0.
         return f"{name} {operator} {bound}"
     if kind.is_numeric and isinstance(bound, float) and math.isinf(bound):

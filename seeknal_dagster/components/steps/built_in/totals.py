@@ -5,11 +5,8 @@ from seeknal_dagster.components.steps.table import Table
 from seeknal_dagster.components.steps.values import converted, kind_of
 from seeknal_dagster.engines.datatypes import (
     DOUBLE,
-    MAX_PRECISION,
     STRING,
     VOID,
-    DataType,
-    decimal,
 )
 
 
@@ -21,25 +18,11 @@ def sum_or_average(function: str, operand: str, table: Table, clause: str = "") 
         operand, kind = converted(operand, spelling, DOUBLE, table), DOUBLE
     if not kind.is_numeric and kind != VOID:
         raise StepError(f"`{function}` needs numbers, and {operand} is {kind}.")
-    call = f"{function}({operand}){clause}"
     if table.on_spark:
-        return call
-    if function == "avg":
-        return _exact_average(operand, kind, clause) if kind.is_decimal else call
-    if kind.is_decimal:
-        return f"CAST({call} AS {decimal(kind.precision + 10, kind.scale).duckdb})"
-    return f"CAST({call} AS BIGINT)" if kind.is_integer else call
+        return f"{function}({operand}){clause}"
+    from seeknal_dagster.dialects.to_duckdb.semantics.totals import mean, total
+    from seeknal_dagster.dialects.to_duckdb.semantics.values import atom
 
-
-def _exact_average(operand: str, kind: DataType, clause: str) -> str:
-    """DuckDB averages decimals as doubles. Spark keeps four more digits, and rounds half up."""
-    result = decimal(kind.precision + 4, kind.scale + 4)
-    total, count = f"sum({operand}){clause}", f"nullif(count({operand}){clause}, 0)"
-    if kind.precision + kind.scale + 10 <= MAX_PRECISION:
-        digits = f"CAST({total} * {10**kind.scale} AS HUGEINT)"
-    else:
-        digits = f"CAST(replace(CAST({total} AS VARCHAR), '.', '') AS HUGEINT)"
-    shift = 10 ** (result.scale - kind.scale)
-    rounded = f"({digits} * {2 * shift} + sign({total}) * {count}) // (2 * {count})"
-    unit = f"CAST('0.{1:0{result.scale}}' AS DECIMAL({result.scale}, {result.scale}))"
-    return f"CAST(CAST({rounded} AS DECIMAL(38, 0)) * {unit} AS {result.duckdb})"
+    value = atom(operand, DOUBLE if kind == VOID else kind)
+    form = mean if function == "avg" else total
+    return form(lambda name, argument: f"{name}({argument}){clause}", value).sql

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from seeknal_dagster.dialects.to_duckdb.functions.definition import Aggregation, Category
-from seeknal_dagster.dialects.to_duckdb.semantics import decimals, intervals
+from seeknal_dagster.dialects.to_duckdb.semantics import intervals, totals
 from seeknal_dagster.dialects.to_duckdb.semantics.arithmetic import calculate
 from seeknal_dagster.dialects.to_duckdb.semantics.casts import cast
 from seeknal_dagster.dialects.to_duckdb.semantics.coercion import as_number
@@ -14,11 +14,10 @@ from seeknal_dagster.dialects.to_duckdb.semantics.values import (
     Value,
     fail,
     listed,
-    once,
     typed,
     unless_null,
 )
-from seeknal_dagster.engines.datatypes import BIGINT, DOUBLE, STRING, array_of, decimal
+from seeknal_dagster.engines.datatypes import BIGINT, DOUBLE, STRING, array_of
 
 category = Category("Aggregates", role="aggregate", sql_only=True)
 
@@ -37,14 +36,7 @@ def _is_duration(value: Value) -> bool:
 def _sum(over: Aggregation, value: Value, lenient: bool = False) -> Value:
     if _is_duration(value):
         return intervals.of_microseconds(over("sum", f"epoch_us({value})"), value.type)
-    value = as_number(value)
-    type_ = value.type
-    if type_.is_floating:
-        return typed(over("sum", cast(value, DOUBLE)), DOUBLE)
-    type_ = decimal(type_.precision + 10, type_.scale) if type_.is_decimal else BIGINT
-    return Value(
-        f"{'TRY_CAST' if lenient else 'CAST'}({over('sum', value)} AS {type_.duckdb})", type_
-    )
+    return totals.total(over, as_number(value), lenient)
 
 
 category.add("sum(input: any)", "The sum of numbers, or of spans of time.", ("sum(n)", "9"), _sum)
@@ -65,17 +57,7 @@ category.add(
 def _avg(over: Aggregation, value: Value) -> Value:
     if _is_duration(value):
         return calculate("/", _sum(over, value), typed(over("count", value), BIGINT))
-    value = as_number(value)
-    if not value.type.is_decimal:
-        return typed(over("avg", cast(value, DOUBLE)), DOUBLE)
-    type_ = decimal(value.type.precision + 4, value.type.scale + 4)
-    # No table has 10^13 rows, and a narrow count keeps the division in SQL.
-    count = typed(f"nullif({over('count', value)}, 0)", decimal(13, 0))
-    return once(
-        lambda *parts: Value(decimals.calculate("/", parts[0], parts[1], type_), type_),
-        _sum(over, value),
-        count,
-    )
+    return totals.mean(over, as_number(value))
 
 
 def _add_extreme(name: str, word: str, result: str, other: str) -> None:

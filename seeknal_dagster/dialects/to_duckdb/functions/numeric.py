@@ -3,7 +3,7 @@
 from seeknal_dagster.dialects.to_duckdb.functions.definition import VARIES, Category
 from seeknal_dagster.dialects.to_duckdb.semantics.arithmetic import negate
 from seeknal_dagster.dialects.to_duckdb.semantics.casts import cast
-from seeknal_dagster.dialects.to_duckdb.semantics.coercion import as_decimal, as_exact, unify
+from seeknal_dagster.dialects.to_duckdb.semantics.coercion import as_exact, unify
 from seeknal_dagster.dialects.to_duckdb.semantics.rounding import round_double, round_exact
 from seeknal_dagster.dialects.to_duckdb.semantics.values import Refusal, Value, fail, once, typed
 from seeknal_dagster.engines.datatypes import (
@@ -12,6 +12,7 @@ from seeknal_dagster.engines.datatypes import (
     INT,
     INTEGER_BITS,
     TINYINT,
+    as_decimal,
     decimal,
 )
 

@@ -11,10 +11,11 @@ from seeknal_dagster.dialects.to_duckdb.semantics.values import (
     fail,
     let,
     listed,
+    text,
     typed,
     unless_null,
 )
-from seeknal_dagster.engines.datatypes import BINARY, STRING
+from seeknal_dagster.engines.datatypes import BINARY, INT, STRING
 
 category = Category("String Extras / Hashing")
 
@@ -45,14 +46,37 @@ def _split_part(value: Value, delimiter: Value, index: Value) -> Value:
     ("'www.example.org'", ".", 2, "www.example"),
 )
 def _substring_index(value: Value, delimiter: Value, count: Value) -> Value:
+    overlapping = _before_delimiter(value, delimiter, count)
+    if mark := delimiter.constant:
+        doubles = [mark[:at] + mark for at in range(1, len(mark)) if mark.startswith(mark[at:])]
+        may_overlap = " OR ".join(f"contains({value}, {text(double)})" for double in doubles)
+    else:
+        may_overlap = f"length({delimiter}) > 1"
+    sql = _kept_parts(value, delimiter, count)
+    return typed(f"if({may_overlap}, {overlapping}, {sql})" if may_overlap else sql, STRING)
+
+
+def _kept_parts(value: Value, delimiter: Value, count: Value) -> str:
+    split = f"string_split({value}, {delimiter})"
+    if count.constant in (1, -1) and delimiter.constant:
+        return f"{split}[{count}]"
     kept = let(
-        f"string_split({value}, {delimiter})",
+        split,
         lambda parts: (
             f"if({count} > 0, {parts}[:{count}], {parts}[greatest({count}, -len({parts})):])"
         ),
     )
     sql = f"if({count} = 0 OR {delimiter} = '', '', {joined(kept, delimiter)})"
-    return typed(unless_null(sql, value, delimiter, count), STRING)
+    return unless_null(sql, value, delimiter, count)
+
+
+@python_function(STRING, STRING, INT, returns=STRING)
+def _before_delimiter(value: str, delimiter: str, count: int) -> str:
+    """Spark counts delimiters that overlap, so `:::` holds `::` twice."""
+    starts = [match.start() for match in re.finditer(f"(?={re.escape(delimiter)})", value)]
+    if count == 0 or abs(count) > len(starts):
+        return value if count else ""
+    return value[: starts[count - 1]] if count > 0 else value[starts[count] + len(delimiter) :]
 
 
 category.add(

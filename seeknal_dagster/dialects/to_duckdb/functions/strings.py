@@ -21,6 +21,8 @@ from seeknal_dagster.engines.datatypes import BINARY, INT, STRING, array_of
 category = Category("String")
 
 _CASED = r"\p{Lu}\p{Ll}\p{Lt}"
+# Latin and Cyrillic letters whose capital is one letter, also at the start of a word.
+_ONE_FOR_ONE = r"\x00-\xde\xe0-\x{12f}\x{131}-\x{148}\x{14a}-\x{17f}\x{400}-\x{45f}"
 _CASE_IGNORABLE = r"\p{Mn}\p{Me}\p{Cf}\p{Lm}\p{Sk}'.:\x{2019}"
 
 
@@ -61,7 +63,9 @@ def lower(value: Value) -> Value:
     marked = (
         rf"if(contains({value}, 'Σ'), regexp_replace({value}, {last_sigma}, '\1ς\2', 'g'), {value})"
     )
-    return if_ascii(value, f"lower({value})", f"lower(replace({marked}, 'İ', 'i' || chr(775)))")
+    general = f"lower(replace({marked}, 'İ', 'i' || chr(775)))"
+    is_special = f"contains({value}, 'Σ') OR contains({value}, 'İ')"
+    return typed(f"CASE WHEN {is_special} THEN {general} ELSE lower({value}) END", STRING)
 
 
 @python_function(STRING, returns=STRING)
@@ -76,7 +80,11 @@ def _title_case(value: str) -> str:
 )
 def _initcap(value: Value) -> Value:
     words = f"list_transform(string_split(lower({value}), ' '), lambda _w: upper(_w[1]) || _w[2:])"
-    return if_ascii(value, f"array_to_string({words}, ' ')", _title_case(value))
+    quick = f"list_aggr({words}, 'string_agg', ' ')"
+    is_plain = (
+        f"strlen({value}) = length({value}) OR NOT regexp_matches({value}, '[^{_ONE_FOR_ONE}]')"
+    )
+    return typed(f"CASE WHEN {is_plain} THEN {quick} ELSE {_title_case(value)} END", STRING)
 
 
 def _add_trim(name: str, keyword: str, ends: str, result: str) -> None:
@@ -205,7 +213,7 @@ def _reverse(value: Value) -> Value:
     if value.type.name == "array":
         return typed(f"list_reverse({value})", value.type)
     value = coerce(value, STRING)
-    by_character = f"array_to_string(list_reverse(string_split({value}, '')), '')"
+    by_character = joined(f"list_reverse(string_split({value}, ''))", text(""))
     return if_ascii(value, f"reverse({value})", by_character)
 
 

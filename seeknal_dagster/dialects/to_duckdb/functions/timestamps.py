@@ -205,7 +205,11 @@ def _unix_timestamp(value: Value | None, format: Value) -> Value:
 )
 def _from_unixtime(seconds: Value, format: Value) -> Value:
     pattern = format.require_constant("A date pattern")
-    moment = Value(f"make_timestamp({seconds} * 1000000)", TIMESTAMP_NTZ)
+    # Spark does not check this product, so it wraps around.
+    wrapped = f"((CAST({seconds} AS HUGEINT) * 1000000 + {2**63}) & {2**64 - 1}) - {2**63}"
+    fits = f"{seconds} BETWEEN -9000000000000 AND 9000000000000"
+    micros = f"if({fits}, {seconds} * 1000000, CAST({wrapped} AS BIGINT))"
+    moment = Value(f"make_timestamp({micros})", TIMESTAMP_NTZ)
     return once(lambda time: format_time(time, pattern), moment)
 
 

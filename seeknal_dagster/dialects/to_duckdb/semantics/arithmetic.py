@@ -7,7 +7,6 @@ from seeknal_dagster.dialects.to_duckdb.semantics.casts import cast
 from seeknal_dagster.dialects.to_duckdb.semantics.clock import from_wall_clock, wall_clock
 from seeknal_dagster.dialects.to_duckdb.semantics.coercion import (
     TypeMismatch,
-    as_decimal,
     as_number,
     coerce,
     common_type,
@@ -23,6 +22,7 @@ from seeknal_dagster.engines.datatypes import (
     TIMESTAMP,
     VOID,
     DataType,
+    as_decimal,
     decimal,
 )
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from seeknal_dagster.dialects.to_duckdb.semantics import intervals
 from seeknal_dagster.dialects.to_duckdb.semantics.clock import (
@@ -9,6 +10,7 @@ from seeknal_dagster.dialects.to_duckdb.semantics.clock import (
     from_wall_clock,
     wall_clock,
 )
+from seeknal_dagster.dialects.to_duckdb.semantics.date_patterns import format_time, parse_time
 from seeknal_dagster.dialects.to_duckdb.semantics.from_text import read_text
 from seeknal_dagster.dialects.to_duckdb.semantics.rounding import (
     EXACT_BELOW,
@@ -26,6 +28,7 @@ from seeknal_dagster.dialects.to_duckdb.semantics.values import (
     map_values,
     once,
     pack,
+    stored,
     typed,
     unless_null,
 )
@@ -63,6 +66,18 @@ def cast(value: Value, target: DataType, *, lenient: bool = False) -> Value:
         constant = value.constant if source.is_numeric and target.scale >= source.scale else None
         return Value(_native(value, target, lenient), target, constant, is_atom=True)
     return once(lambda operand: Value(_convert(operand, target, lenient), target), value)
+
+
+def cast_stored(
+    sql: str, spelling: str, target: DataType, pattern: str | None, lenient: bool
+) -> str:
+    """`cast` of plain DuckDB SQL of a DuckDB type. A `pattern` reads or writes a time."""
+    value = replace(stored(f"({sql})", spelling), is_atom=bool(re.fullmatch(r'"[^"]*"', sql)))
+    if pattern is not None and target == STRING:
+        value = once(partial(format_time, pattern=pattern), wall_clock(value))
+    elif pattern is not None:
+        value = once(partial(parse_time, pattern=pattern, lenient=lenient), cast(value, STRING))
+    return cast(value, target, lenient=lenient).sql
 
 
 def _is_plain_literal(value: Value, target: DataType) -> bool:

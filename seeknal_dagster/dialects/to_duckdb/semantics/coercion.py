@@ -18,19 +18,14 @@ from seeknal_dagster.engines.datatypes import (
     TIMESTAMP_NTZ,
     VOID,
     DataType,
+    as_decimal,
     decimal,
 )
 from seeknal_dagster.errors import BuildError
 
-_DIGITS = {"tinyint": 3, "smallint": 5, "int": 10, "bigint": 20}
-
 
 class TypeMismatch(BuildError):
     """Operands that Spark would reject too."""
-
-
-def as_decimal(type_: DataType) -> DataType:
-    return type_ if type_.is_decimal else decimal(_DIGITS[type_.name], 0)
 
 
 def common_type(types: Iterable[DataType]) -> DataType:

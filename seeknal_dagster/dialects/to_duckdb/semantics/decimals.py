@@ -4,7 +4,7 @@ import decimal as pydecimal
 from decimal import Decimal
 
 from seeknal_dagster.dialects.to_duckdb.semantics.python_functions import python_function
-from seeknal_dagster.dialects.to_duckdb.semantics.values import Value, let, text
+from seeknal_dagster.dialects.to_duckdb.semantics.values import Value, let, text, typed
 from seeknal_dagster.engines.datatypes import INT, MAX_PRECISION, STRING, DataType, decimal
 
 MIN_SCALE = 6
@@ -38,7 +38,7 @@ def calculate(
     # How many digits each operand gains on the way, out of the 38 that DuckDB has.
     if operator == "/":
         shift = result.scale - a.scale + b.scale
-        gains = (max(shift, a.scale) + 1, max(-shift, b.scale) + 1)
+        gains = (max(shift, 0) + 1, max(-shift, 0) + 1)
         native = _divide(left, right, shift, result, cast)
     elif operator == "*":
         needed = a.precision + b.precision
@@ -80,15 +80,24 @@ def _divide(left: Value, right: Value, shift: int, result: DataType, cast: str) 
     The quotient can end in a half only if the divisor's digits are a multiple of 2^(shift + 1).
     """
     in_whole_numbers = _divide_whole_numbers(left, right, shift, result.scale)
-    whole = left.type.precision - left.type.scale + right.type.scale
-    if shift < 0 or whole + result.scale > MAX_PRECISION:
+    # It refuses a dividend whose type could give more digits than there are.
+    room = MAX_PRECISION - result.scale - right.type.scale + left.type.scale
+    if shift < 0 or room <= left.type.scale or _divides_in_64_bits(left, right, shift):
         return in_whole_numbers
+    conditions = []
+    if left.type.precision > room:
+        is_short = left.type.scale <= MIN_SCALE
+        narrow = decimal(min(room, _NARROW_PRECISION) if is_short else room, left.type.scale)
+        conditions.append(f"abs({left}) < {10 ** (narrow.precision - narrow.scale)}")
+        left = typed(left.sql, narrow)
+    if 2 ** (shift + 1) < 10**right.type.precision:
+        multiple = _literal(Decimal(2 ** (shift + 1)).scaleb(-right.type.scale, _EXACT), right.type)
+        conditions.append(f"{right} % {multiple} <> 0")
     quick = f"decimal_division({left}, {right}, {result.scale})"
-    if 2 ** (shift + 1) >= 10**right.type.precision:
+    if not conditions:
         return quick
-    multiple = _literal(Decimal(2 ** (shift + 1)).scaleb(-right.type.scale, _EXACT), right.type)
     return (
-        f"CASE WHEN {right} % {multiple} <> 0 THEN {cast}({quick} AS {result.duckdb}) "
+        f"CASE WHEN {' AND '.join(conditions)} THEN {cast}({quick} AS {result.duckdb}) "
         f"ELSE {cast}({in_whole_numbers} AS {result.duckdb}) END"
     )
 
@@ -97,21 +106,38 @@ def _literal(number: Decimal, type_: DataType) -> str:
     return f"CAST('{number:f}' AS {type_.duckdb})"
 
 
-def _divide_whole_numbers(left: Value, right: Value, shift: int, scale: int) -> str:
-    is_narrow = max(left.type.precision + shift, right.type.precision - min(shift, 0)) < 18
-    whole_type = "BIGINT" if is_narrow else "HUGEINT"
+def _divides_in_64_bits(left: Value, right: Value, shift: int) -> bool:
+    digits = max(left.type.precision + shift, right.type.precision - min(shift, 0))
+    return digits < _NARROW_PRECISION
 
-    def unscaled(value: Value, zeros: int) -> str:
-        own = value.type.scale
-        digits = f"{_widened(value, value.type.precision + own + 1)} * {10**own}" if own else value
-        return f"CAST({digits} AS {whole_type}) * {10 ** max(zeros, 0)}"
+
+def _divide_whole_numbers(left: Value, right: Value, shift: int, scale: int) -> str:
+    is_narrow = _divides_in_64_bits(left, right, shift)
+
+    def digits(value: Value, zeros: int) -> str:
+        return f"{unscaled(value, 'BIGINT' if is_narrow else 'HUGEINT')} * {10 ** max(zeros, 0)}"
 
     def rounded(doubled: str) -> str:
         return f"({doubled} + sign({doubled})) // 2"
 
-    quotient = let(f"({unscaled(left, shift)} * 2) // ({unscaled(right, -shift)})", rounded)
+    quotient = let(f"({digits(left, shift)} * 2) // ({digits(right, -shift)})", rounded)
+    return from_digits(quotient, scale, _NARROW_PRECISION if is_narrow else MAX_PRECISION)
+
+
+def unscaled(value: Value, whole_type: str = "HUGEINT") -> str:
+    """A decimal's digits as a whole number."""
+    scale = value.type.scale
+    if not scale:
+        return f"CAST({value} AS {whole_type})"
+    needed = value.type.precision + scale + 1
+    if needed > MAX_PRECISION:
+        return f"CAST(replace(CAST({value} AS VARCHAR), '.', '') AS {whole_type})"
+    return f"CAST({_widened(value, needed)} * {10**scale} AS {whole_type})"
+
+
+def from_digits(digits: str, scale: int, precision: int = MAX_PRECISION) -> str:
     unit = _literal(Decimal(1).scaleb(-scale), decimal(max(scale, 1), scale))
-    return f"CAST({quotient} AS DECIMAL({18 if is_narrow else 38}, 0)) * {unit}"
+    return f"CAST({digits} AS DECIMAL({precision}, 0)) * {unit}"
 
 
 @python_function(STRING, STRING, STRING, INT, returns=STRING)

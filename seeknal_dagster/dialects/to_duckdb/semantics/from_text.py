@@ -30,7 +30,8 @@ def read_text(value: Value, target: DataType) -> str:
         return _read_date(value)
     if target.name == "boolean":
         return (
-            f"CASE WHEN regexp_full_match({value}, '(?i){_BLANK}(t|true|y|yes|1){_BLANK}') "
+            f"CASE WHEN {value} = 'true' THEN true WHEN {value} = 'false' THEN false "
+            f"WHEN regexp_full_match({value}, '(?i){_BLANK}(t|true|y|yes|1){_BLANK}') "
             f"THEN true WHEN regexp_full_match({value}, '(?i){_BLANK}(f|false|n|no|0){_BLANK}') "
             "THEN false END"
         )
@@ -123,8 +124,14 @@ def _read_timestamp(value: Value, target: DataType) -> str:
     pattern = text(rf"^{_BLANK}(?:{_DATE % ''}|@)(?:[ T]?{_TIME})?{_BLANK}$")
     shape = text(rf"{_BLANK}(?:{_DATE % f'(?:[ T]{_TIME})?'}|(?:T|\d\d?:).*){_BLANK}")
     unusual = let(f"regexp_extract({marked}, {pattern}, {list('ymdhnsfz')})", assemble)
-    return (
-        f"CASE WHEN regexp_full_match({value}, '{_ISO_TIMESTAMP}') "
-        f"THEN TRY_CAST({value} AS TIMESTAMP) "
-        f"WHEN regexp_full_match({value}, {shape}) THEN {unusual} END"
-    )
+
+    def checked(read: str) -> str:
+        # Writing it again is cheaper than a pattern. Any other length could be an era or infinity.
+        is_usual = f"strlen({value}) = 19 AND CAST({read} AS VARCHAR) = {value}"
+        return (
+            f"CASE WHEN {is_usual} THEN {read} "
+            f"WHEN regexp_full_match({value}, '{_ISO_TIMESTAMP}') THEN {read} "
+            f"WHEN regexp_full_match({value}, {shape}) THEN {unusual} END"
+        )
+
+    return let(f"TRY_CAST({value} AS TIMESTAMP)", checked)

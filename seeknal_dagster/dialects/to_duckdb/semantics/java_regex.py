@@ -4,6 +4,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import groupby
@@ -34,8 +35,10 @@ _CLASSES = {
     "ASCII": "\\x00-\\x7f",
     "Print": " -~",
     "Graph": "!-~",
+    "InCombiningDiacriticalMarks": "\u0300-\u036f",
     "Cntrl": "\\x00-\\x1f\\x7f",
 }
+_WIDEST_LOOK_BEHIND = 100
 _PYTHON_ONLY = re.compile(r"\(\?<?[=!>]|\\[1-9]|\\k<\w+>")
 
 
@@ -76,7 +79,36 @@ def read_regex(source: str) -> JavaRegex:
 
 @lru_cache(maxsize=1024)
 def python_regex(source: str) -> re.Pattern[str]:
-    return _compile(source, _respell(source, "python"))
+    read_regex(source)  # Refuses a pattern that is not sound.
+    pieces = _respell(source, "python")
+    # With such a character in it, Java measures a look-behind in whole characters, as Python does.
+    return _compile(source, pieces if max(source, default="") > "\uffff" else _by_halves(pieces))
+
+
+def _by_halves(pieces: Iterator[str]) -> Iterator[str]:
+    """Java steps back by UTF-16 units, so only a look-behind's first character can be an emoji."""
+    groups: list[list[str]] = [[]]
+    for piece in pieces:
+        if piece.startswith("(") and not piece.endswith(")"):
+            groups.append([])
+        groups[-1].append(piece)
+        if piece == ")":
+            opening, *inside = groups.pop()
+            group = "".join([opening, *inside])
+            if opening in ("(?<=", "(?<!") and (width := _width("".join(inside[:-1]))) > 1:
+                either = "|" * (opening == "(?<!")
+                group = f"(?:{group}{either}{opening}[\\x00-\\uffff]{{{width - 1}}}))"
+            groups[-1].append(group)
+    return iter(groups[0])
+
+
+def _width(behind: str) -> int:
+    """Python takes a look-behind only if all its choices have one width."""
+    for width in range(_WIDEST_LOOK_BEHIND):
+        with suppress(re.error):
+            re.compile(f"(?<={behind}|.{{{width}}})")
+            return width
+    return 0
 
 
 def find_all(source: str, subject: str) -> Iterator[re.Match[str]]:

@@ -25,12 +25,12 @@ def to_text(value: Value) -> Value:
 
 def joined(texts: object, separator: Value) -> str:
     """The texts of a list that are not NULL. An empty list gives an empty text."""
-    texts = f"list_filter({texts}, lambda _t: _t IS NOT NULL)"
-    if separator.constant is not None:
-        return f"array_to_string({texts}, {separator})"
-    # DuckDB's own function takes only a constant separator.
-    whole = f"array_to_string(list_transform({texts}, lambda _t: {separator} || _t), '')"
-    return f"substring({whole}, length({separator}) + 1)"
+    if separator.constant is None:  # DuckDB's own function takes only a constant.
+        whole = joined(f"list_transform({texts}, lambda _t: {separator} || _t)", text(""))
+        return f"substring({whole}, length({separator}) + 1)"
+    # Inside a CASE, `array_to_string` computes its list twice for every row.
+    empty = f"CASE WHEN {texts} IS NOT NULL THEN '' END"
+    return f"coalesce(list_aggr({texts}, 'string_agg', {separator}), {empty})"
 
 
 def _write(value: Value) -> str:

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from seeknal_dagster.dialects.to_spark.casts import as_decimal
 from seeknal_dagster.dialects.to_spark.functions.forms import Call, Forms, is_ordered
 from seeknal_dagster.dialects.to_spark.functions.times import MICROS
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.to_spark.values import Value
+from seeknal_dagster.engines.datatypes import as_decimal
 
 
 class SortKey(NamedTuple):

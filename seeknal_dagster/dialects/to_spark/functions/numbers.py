@@ -1,9 +1,8 @@
 """Comparisons, arithmetic and mathematics."""
 
-from seeknal_dagster.dialects.to_spark.casts import as_decimal
 from seeknal_dagster.dialects.to_spark.functions.forms import Call, Form
 from seeknal_dagster.dialects.to_spark.values import Value, fill
-from seeknal_dagster.engines.datatypes import MAX_PRECISION
+from seeknal_dagster.engines.datatypes import MAX_PRECISION, as_decimal
 
 _SCALE_THAT_SPARK_KEEPS = 6
 _MOST_DIGITS = 10

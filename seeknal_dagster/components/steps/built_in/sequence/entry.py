@@ -1,21 +1,26 @@
 """One entry of a `sequence` step: a function of the library, applied to a column."""
 
-import re
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import ConfigDict, GetJsonSchemaHandler, model_validator
+from pydantic import (
+    ConfigDict,
+    GetJsonSchemaHandler,
+    SerializationInfo,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 from pydantic.json_schema import JsonSchemaValue
 
-from seeknal_dagster.engines.session import Dialect, Session
-from seeknal_dagster.errors import BuildError, did_you_mean
-from seeknal_dagster.models import StrictModel
-from seeknal_dagster.results import Column
+from seeknal_dagster.components.steps.operands import sql_spelling
+from seeknal_dagster.components.steps.options import Choice, known_type, snake_case
+from seeknal_dagster.errors import did_you_mean
+from seeknal_dagster.models import StrictModel, dump_sql
 
 if TYPE_CHECKING:
     from seeknal_dagster.dialects.to_duckdb.functions.definition import Function, Parameter
-
-OnError = Literal["fail", "return_null", "use_default"]
 
 _JSON_TYPES = dict.fromkeys(["int", "int32", "bigint", "integer"], "integer") | {"double": "number"}
 _COLUMN_SCHEMA = {
@@ -26,6 +31,7 @@ _COLUMN_SCHEMA = {
 }
 
 
+@cache
 def library() -> dict[str, "Function"]:
     """The functions that `sequence` offers, under each of their names."""
     # Imported late, so that only a project that has a sequence pays for the table.
@@ -40,7 +46,7 @@ class FunctionCall(StrictModel):
     model_config = ConfigDict(extra="allow")
 
     function: str
-    on_error: OnError = "fail"
+    on_error: Choice[Literal["fail", "return_null", "use_default"]] = "fail"
     """What a value that the function cannot handle gives. A NULL input is never an error."""
     default: Any = None
     """The result for such a value under `use_default`."""
@@ -55,13 +61,11 @@ class FunctionCall(StrictModel):
         entry = {"function": entry} if isinstance(entry, str) else entry
         if not isinstance(entry, dict):
             return entry
-        given = {_snake_case(str(key)): value for key, value in entry.items()}
-        if isinstance(given.get("on_error"), str):
-            given["on_error"] = _snake_case(given["on_error"])
+        given = {snake_case(str(key)): value for key, value in entry.items()}
         if not isinstance(given.get("function"), str):
             return given
         name, functions = given["function"].lower(), library()
-        name = name if name in functions else _snake_case(given["function"])
+        name = name if name in functions else snake_case(given["function"])
         if name not in functions:
             raise ValueError(
                 f"Unknown function '{given['function']}'.{did_you_mean(name, functions)}"
@@ -70,6 +74,9 @@ class FunctionCall(StrictModel):
         if "column" in given and parameters and parameters[0].name not in given:
             given[parameters[0].name] = {"column": given.pop("column")}
         _check_arguments(name, parameters, given.keys() - cls.model_fields.keys(), given)
+        for parameter in parameters:
+            if parameter.kind in ("sql", "lambda") and parameter.name in given:
+                given[parameter.name] = _escaped(given[parameter.name], parameter)
         return given | {"function": name}
 
     @model_validator(mode="after")
@@ -79,6 +86,16 @@ class FunctionCall(StrictModel):
         if self.on_error != "use_default" and self.default is not None:
             raise ValueError("`default` has no effect without `on_error: use_default`.")
         return self
+
+    @model_serializer(mode="wrap")
+    def _dump(self, dump: SerializerFunctionWrapHandler, info: SerializationInfo) -> Any:
+        """The planner treats free SQL as it does any other field of SQL."""
+        keys = dump(self)
+        return keys | {name: dump_sql(keys[name], info) for name in self.given_as("sql")}
+
+    def given_as(self, kind: str) -> list[str]:
+        """The names of its arguments of one kind."""
+        return [p.name for p in library()[self.function].options if p.kind == kind]
 
     @classmethod
     def __get_pydantic_json_schema__(
@@ -95,15 +112,14 @@ class FunctionCall(StrictModel):
         return own
 
 
-def _snake_case(name: str) -> str:
-    return re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
+def _escaped(sql: str, parameter: "Parameter") -> str:
+    """A lambda is Spark SQL whatever the node's dialect is."""
+    return sql_spelling(sql, "spark" if parameter.kind == "lambda" else None)
 
 
 def _check_arguments(
     name: str, parameters: Sequence["Parameter"], keys: set[str], given: dict[str, Any]
 ) -> None:
-    from seeknal_dagster.engines.datatypes import parse_type
-
     names = [parameter.name for parameter in parameters]
     takes = f"It takes: {', '.join(names)}." if names else "It takes none."
     for key in sorted(keys - set(names)):
@@ -117,10 +133,7 @@ def _check_arguments(
         if parameter.kind == "unit" and not given[parameter.name].isalpha():
             raise ValueError(f"'{given[parameter.name]}' is not a unit, such as DAY.")
         if parameter.kind == "type":
-            try:
-                parse_type(given[parameter.name])
-            except BuildError as error:
-                raise ValueError(str(error)) from error
+            known_type(given[parameter.name])
 
 
 def _mapping_schema(function: "Function", common: dict[str, Any]) -> dict[str, Any]:
@@ -149,21 +162,3 @@ def _mapping_schema(function: "Function", common: dict[str, Any]) -> dict[str, A
         "additionalProperties": False,
         **schema,
     }
-
-
-def apply_call(
-    call: FunctionCall,
-    operand: str,
-    *,
-    dialect: Dialect,
-    session: Session,
-    columns: Sequence[Column],
-) -> str:
-    """The engine's SQL for the call on `operand`, the quoted name of one of `columns`.
-
-    `dialect` is that of any SQL in the call's parameters.
-    """
-    from seeknal_dagster.components.steps.built_in.sequence.entry_sql import CallWriter
-
-    name = next(column.name for column in columns if session.identifier(column.name) == operand)
-    return CallWriter(library()[call.function], call, name, dialect, session, columns).write()

@@ -3,19 +3,21 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from seeknal_dagster.dialects.casting import cast, column_type, literal, spark_literal
+from seeknal_dagster.components.column_names import require_column
+from seeknal_dagster.components.column_types import is_numeral
+from seeknal_dagster.components.steps.built_in.placeholders import with_inputs
+from seeknal_dagster.components.steps.built_in.sequence.entry import FunctionCall, library
+from seeknal_dagster.dialects.casting import cast, column_type
+from seeknal_dagster.dialects.literals import literal, spark_literal
 from seeknal_dagster.dialects.to_duckdb.functions.definition import Function, Parameter, fill
 from seeknal_dagster.dialects.to_duckdb.semantics.coercion import common_type
 from seeknal_dagster.dialects.translate import translate_expression
 from seeknal_dagster.engines.datatypes import STRING, DataType, backticked, parse_type
 from seeknal_dagster.engines.session import Dialect, Session
-from seeknal_dagster.errors import BuildError, did_you_mean
+from seeknal_dagster.errors import BuildError
 from seeknal_dagster.results import Column
-
-if TYPE_CHECKING:
-    from seeknal_dagster.components.steps.built_in.sequence.entry import FunctionCall
 
 _NUMBERS = {
     "number": "double",
@@ -31,10 +33,25 @@ _ERROR_CALL = re.compile(r"""'[^']*'|"[^"]*"|(\berror\()""")
 _FAILING_CAST = "invoke(lambda _m: CASE WHEN CAST(_m AS BOOLEAN) THEN NULL END, "
 
 
+def call_sql(
+    call: FunctionCall,
+    operand: str,
+    *,
+    dialect: Dialect,
+    session: Session,
+    columns: Sequence[Column],
+) -> str:
+    """The engine's SQL for the call on `operand`, the name of one of `columns`.
+
+    `dialect` is that of any SQL in the call's parameters.
+    """
+    return _Writer(library()[call.function], call, operand, dialect, session, columns).write()
+
+
 @dataclass(frozen=True)
-class CallWriter:
+class _Writer:
     function: Function
-    call: "FunctionCall"
+    call: FunctionCall
     operand: str
     dialect: Dialect
     session: Session
@@ -146,7 +163,7 @@ class CallWriter:
             return spark_literal(value)
         if column is None:
             # `{{ }}` gives a number as text.
-            return f"({value})" if _is_number(value) else spark_literal(value)
+            return f"({value})" if is_numeral(value) else spark_literal(value)
         sql = backticked(column.name)
         target = self._shared_type() if parameter.kind == "same" else _CAST_TO.get(parameter.kind)
         if target and _may_fail(column_type(column.type, self.session), parameter.kind):
@@ -180,16 +197,11 @@ class CallWriter:
         """`{column: name}`, or a bare name where a number is expected."""
         if isinstance(value, dict) and list(value) == ["column"]:
             name = str(value["column"])
-        elif isinstance(value, str) and parameter.kind in _NUMBERS and not _is_number(value):
+        elif isinstance(value, str) and parameter.kind in _NUMBERS and not is_numeral(value):
             name = value
         else:
             return None
-        for column in self.columns:
-            if column.name.lower() == name.lower():
-                return column
-        raise BuildError(
-            f"There is no column '{name}'.{did_you_mean(name, (c.name for c in self.columns))}"
-        )
+        return require_column(name, self.columns)
 
     def _with_free_sql(self) -> str:
         """The whole call is written in the node's dialect, as its free SQL is."""
@@ -198,7 +210,7 @@ class CallWriter:
         for parameter in self.function.parameters[: len(arguments)]:
             sql = arguments[parameter.name]
             if parameter.kind == "sql":
-                arguments[parameter.name] = f"({sql.replace('{input}', operand)}\n)"
+                arguments[parameter.name] = f"({with_inputs(sql, self.dialect, [operand])}\n)"
             elif self.dialect != "spark":
                 arguments[parameter.name] = self._on_engine(sql)
         sql = translate_expression(
@@ -227,7 +239,3 @@ def _may_fail(source: DataType, kind: str) -> bool:
         and source.name not in (kind, "int")
     )
     return source == STRING or narrows
-
-
-def _is_number(text: str) -> bool:
-    return re.fullmatch(r"-?\d+(\.\d+)?([eE][+-]?\d+)?", text) is not None

@@ -3,10 +3,11 @@
 from pydantic import Field
 
 from seeknal_dagster.components.steps import Step, StepError, Table, register_step
-from seeknal_dagster.components.steps.built_in.sequence.entry import FunctionCall, apply_call
+from seeknal_dagster.components.steps.built_in.sequence.entry import FunctionCall
 from seeknal_dagster.components.steps.options import Name, OneOrMore
 from seeknal_dagster.components.steps.table import working_name
 from seeknal_dagster.errors import BuildError
+from seeknal_dagster.sqltext import code_tokens
 
 _CLOCK_FUNCTIONS = {"current_date", "current_timestamp", "now", "localtimestamp", "curdate"}
 
@@ -31,18 +32,24 @@ class Sequence(Step):
 
     @property
     def reads_clock(self) -> bool:
-        called = {call.function for call in self.functions}
-        return bool(called & _CLOCK_FUNCTIONS) or super().reads_clock
+        lambdas = (
+            c.arguments.get(name, "") for c in self.functions for name in c.given_as("lambda")
+        )
+        called = {token.name for sql in lambdas for token in code_tokens(sql, "spark")}
+        called.update(call.function for call in self.functions)
+        return not called.isdisjoint(_CLOCK_FUNCTIONS)
 
     def compile(self, table: Table) -> Table:
+        from seeknal_dagster.components.steps.built_in.sequence.entry_sql import call_sql
+
         operand = table.column(self.column).name
         # The functions may name any input column, so the input stays as it is until the end.
         result = working_name("value")
         for position, call in enumerate(self.functions, 1):
             try:
-                sql = apply_call(
+                sql = call_sql(
                     call,
-                    table.ref(operand),
+                    operand,
                     dialect=table.context.dialect,
                     session=table.session,
                     columns=table.columns,

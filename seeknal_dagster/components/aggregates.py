@@ -1,8 +1,18 @@
-"""SQL for aggregates over the rows of a given age, which both kinds of aggregation are made of."""
+"""DuckDB SQL for aggregates that users name, in aggregations, metrics and Python frames."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-_SYNONYMS = {"mean": "avg", "std": "stddev"}
+from seeknal_dagster.sqltext import distinct_names
+
+_SYNONYMS = {
+    "mean": "avg",
+    "average": "avg",
+    "std": "stddev",
+    "var": "var_samp",
+    "nunique": "count_distinct",
+    "countdistinct": "count_distinct",
+    "collect_list": "list",
+}
 
 
 def canonical(function: str) -> str:
@@ -11,7 +21,8 @@ def canonical(function: str) -> str:
 
 def aggregate(function: str, value: str, where: str | None = None) -> str:
     name = canonical(function)
-    call = f"count(DISTINCT {value})" if name == "count_distinct" else f"{name}({value})"
+    counts = {"size": "count(*)", "count_distinct": f"count(DISTINCT {value})"}
+    call = counts.get(name, f"{name}({value})")
     return f"{call} FILTER (WHERE {where})" if where else call
 
 
@@ -27,19 +38,13 @@ def quotient(numerator: str, denominator: str) -> str:
 def grouped(
     source: str,
     keys: Iterable[str],
-    outputs: Iterable[tuple[str, str]],
+    outputs: Sequence[tuple[str, str]],
     identifier: Callable[[str], str],
 ) -> str:
     """One sorted row for each combination of `keys`. A repeated output name gets a number."""
     keys = list(dict.fromkeys(keys))
-    taken = {key.lower() for key in keys}
+    names = distinct_names([*keys, *(name for name, _ in outputs)])[len(keys) :]
     selected = list(map(identifier, keys))
-    for name, sql in outputs:
-        unique, repeats = name, 0
-        while unique.lower() in taken:
-            repeats += 1
-            unique = f"{name}_{repeats}"
-        taken.add(unique.lower())
-        selected.append(f"{sql} AS {identifier(unique)}")
+    selected += (f"{sql} AS {identifier(n)}" for n, (_, sql) in zip(names, outputs, strict=True))
     columns, by = ",\n  ".join(selected), ", ".join(selected[: len(keys)])
     return f"SELECT\n  {columns}\nFROM {source}\nGROUP BY {by}\nORDER BY {by}"
