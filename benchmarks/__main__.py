@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 
 from benchmarks.chart import chart
 from benchmarks.peers import WORK
-from benchmarks.timing import Cost, Row
+from benchmarks.timing import Cost, Row, Sizes
 
 SUITES = {
     "dagster": "pipelines:dagster",
@@ -19,15 +19,28 @@ SUITES = {
     "scd": "history:against_peers",
     "tpch": "tpch:tpch",
     "scd-growth": "history:growth",
+    "pushdown": "pushdown:pushdown",
+    "spark": "spark:spark",
+    "steps": "steps:steps",
+    "commands": "survey:commands",
+    "kinds": "survey:kinds",
+    "connectors": "survey:connectors",
+}
+HEADINGS = {
+    Row: "| Work | Beside | Ours | Theirs | Result | Goal |\n|---|---|---|---|---|---|",
+    Sizes: "| Work | Small | Large |\n|---|---|---|",
 }
 
 
 def cell(cost):
     memory = f", {cost.peak_megabytes:,.0f} MB" if cost.peak_megabytes else ""
-    return f"{cost.seconds:.2f} s ({cost.cpu_seconds:.1f} CPU{memory})"
+    details = f" ({cost.cpu_seconds:.1f} CPU{memory})" if cost.cpu_seconds else ""
+    return f"{cost.seconds:.2f} s{details}"
 
 
 def line(row):
+    if isinstance(row, Sizes):
+        return f"| {row.work} | {cell(row.small)} | {cell(row.large)} |"
     if row.goal >= 1:
         result, goal = f"{row.ratio:.1f}x faster", f"{row.goal:g}x"
     else:
@@ -43,10 +56,14 @@ def main():
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--chart", type=Path, help="an SVG to draw of every suite's latest result")
     options = parser.parse_args()
-    print("| Work | Beside | Ours | Theirs | Result | Goal |\n|---|---|---|---|---|---|")
+    heading = None
     for name in options.suites or SUITES:
-        rows = list(resolve_name(f"benchmarks.{SUITES[name]}")(options.repeats))
-        print(*map(line, rows), sep="\n", flush=True)
+        rows = []
+        for row in resolve_name(f"benchmarks.{SUITES[name]}")(options.repeats):
+            if heading != HEADINGS[type(row)]:
+                print(f"\n{(heading := HEADINGS[type(row)])}")
+            print(line(row), flush=True)
+            rows += [row] if isinstance(row, Row) else []
         (WORK / f"{name}.json").write_text(json.dumps(rows))
     if options.chart:
         saved = (path for name in SUITES if (path := WORK / f"{name}.json").exists())

@@ -1,6 +1,5 @@
 """Whether ten times the nodes cost about ten times as much."""
 
-import time
 from dataclasses import replace
 
 import dagster as dg
@@ -9,7 +8,7 @@ from benchmarks.contestants import OursInDagster
 from benchmarks.graphs import Graph
 from benchmarks.peers import OURS
 from benchmarks.pipelines import prepare
-from benchmarks.timing import Cost, Row, Tally, run
+from benchmarks.timing import Row, Tally, run, stopwatch
 from seeknal_dagster import build_change_sensor
 
 
@@ -17,11 +16,11 @@ def idle_ticks(folder):
     """Ticks share a process, as they do in Dagster. The first reports the builds."""
     sensor, instance, cursor = build_change_sensor(folder), dg.DagsterInstance.ephemeral(), None
     while True:
-        started, cpu = time.perf_counter(), time.process_time()
+        elapsed = stopwatch()
         result = sensor(dg.build_sensor_context(instance, cursor))
         assert not result.run_requests
         if cursor:
-            yield Cost(time.perf_counter() - started, time.process_time() - cpu)
+            yield elapsed()
         cursor = result.cursor
 
 

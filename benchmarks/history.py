@@ -1,22 +1,26 @@
 """SCD type 2 on a table of ten columns. Each later load has 1% changed, 0.5% new and 0.5% gone."""
 
+from statistics import mean
+
 import duckdb
 
 from benchmarks.contestants import query_file, write_dbt_project, write_sqlmesh_project
 from benchmarks.peers import OURS, peer
-from benchmarks.timing import Row, Tally, fresh_folder, require_equal, run, write
+from benchmarks.timing import Cost, Row, Tally, fresh_folder, require_equal, run, write
 from seeknal_dagster import SeeknalResource
 
 COLUMNS = "id, name, email, tier, city, score, balance, joined_on, is_active, visits"
 
 
-def write_load(path, rows, day, **options):
+def write_load(path, rows, day, dated=False, **options):
+    """A dated load says of every row that it was seen on that day."""
+    seen_on = f", DATE '2030-01-01' + {day} AS seen_on" if dated else ""
     duckdb.sql(
         f"""SELECT i AS id, 'customer ' || i AS name, 'c' || i || '@shop.example' AS email,
             'tier ' || (i + if(i % 100 = {day} % 100 AND {day} > 0, 1, 0)) % 4 AS tier,
             'city ' || i % 977 AS city, (hash(i) % 1000)::BIGINT AS score,
             (hash(i, 1) % 100000) / 100 AS balance, DATE '2020-01-01' + (i % 2000)::INT AS joined_on,
-            i % 3 = 0 AS is_active, i % 50 AS visits
+            i % 3 = 0 AS is_active, i % 50 AS visits{seen_on}
         FROM range({day * rows // 200}, {rows + day * rows // 200}) t(i)"""
     ).to_parquet(str(path), **options)
 
@@ -24,7 +28,7 @@ def write_load(path, rows, day, **options):
 class Ours:
     counts = "SELECT count(*), count(end_date) FROM transform.history"
 
-    def __init__(self, data, settings=""):
+    def __init__(self, data, settings="", options=""):
         self.folder = fresh_folder("projects", "scd")
         write(self.folder / "seeknal.yml", settings)
         write(
@@ -35,7 +39,7 @@ class Ours:
             kind: transform
             name: history
             inputs: [{{ref: source.customers}}]
-            steps: [{{scd: {{type: 2, keys: [id], deletes: close}}}}]
+            steps: [{{scd: {{type: 2, keys: [id], deletes: close{options}}}}}]
             """,
         )
 
@@ -152,8 +156,13 @@ def growth(repeats):
     work = "SCD 2, 50 million rows in 4 GB, changed load"
     yield Row(work, "5 million rows", changed[50_000_000], changed[5_000_000], 1 / 12)
 
-    ours, costs = Ours(data), []
-    for day in range(100):
-        write_load(data, 200_000, day)
-        costs.append(ours.load(day))
-    yield Row("SCD 2, 200,000 rows, 100th daily load", "the second", costs[99], costs[1], 1 / 1.5)
+    for name, options in {"": "", ", `effective`": ", effective: seen_on"}.items():
+        ours, costs = Ours(data, options=options), []
+        for day in range(100):
+            write_load(data, 500_000, day, dated=bool(options))
+            costs.append(ours.load(day))
+        # One load in several folds the patch in, so a single one would say little.
+        late, early = (Cost(*map(mean, zip(*c, strict=True))) for c in (costs[90:], costs[1:11]))
+        work = f"SCD 2{name}, 500,000 rows"
+        yield Row(f"{work}, load 100", "load 2", costs[99], costs[1], 1 / 1.5)
+        yield Row(f"{work}, loads 91 to 100", "loads 2 to 11", late, early, 1 / 1.5)

@@ -1,23 +1,19 @@
-"""Time a node on Spark beside the PySpark that a person would write for it.
-
-    python benchmarks/spark.py [--rows 20000000] [--repeats 5] [--master local[*]] [NODE ...]
+"""A node on Spark beside the PySpark that a person would write for it.
 
 Both sides use one running Spark application, read the same Parquet files and write Parquet, in
 turns. A node's time is its whole first build: planning, translating, syncing and publishing too.
 """
 
-import argparse
 import shutil
-import statistics
 import sys
 import tempfile
-import time
 from contextlib import chdir, closing
 from pathlib import Path
 
 import yaml
 from pyspark.sql import Window, functions
 
+from benchmarks.timing import Cost, Row, Tally, require_equal, stopwatch
 from seeknal_dagster.engines.spark import SparkEngine
 from seeknal_dagster.execution.runs import open_run
 from seeknal_dagster.loading import load_project
@@ -26,7 +22,6 @@ from seeknal_dagster.planning.tasks import bind
 from seeknal_dagster.project.parameters import RunParameters
 from seeknal_dagster.warehouse.records import Slot
 
-GOAL = 1.2
 INPUTS = {
     "orders": """
         SELECT id, pmod(xxhash64(id, 1), {rows} DIV 10 + 1) AS customer,
@@ -79,9 +74,9 @@ NODES = {
 }
 
 
-def write_project(root, rows, master):
+def write_project(root, rows):
     (root / "seeknal").mkdir()
-    settings = {"engine": "spark", "spark": {"spark.master": master, "spark.driver.memory": "4g"}}
+    settings = {"engine": "spark", "spark": {"spark.driver.memory": "4g"}}
     (root / "seeknal.yml").write_text(yaml.safe_dump(settings))
     inputs = [{"ref": f"transform.{name}"} for name in INPUTS]
     nodes = {
@@ -101,36 +96,28 @@ def build(runner, name):
     return outcome.build.table
 
 
-def measure(runner, spark, by_hand, files, repeats):
-    """The median seconds of both sides, after one round that warms the JVM."""
-    ours, theirs = [], []
+def race(runner, spark, by_hand, files, repeats):
+    """The first round only warms the JVM."""
+    tally, name = Tally(), by_hand.__name__
     output = runner.bound.project.root / "by_hand"
-    for _ in range(repeats + 1):
-        runner.state.forget(Slot(f"transform.{by_hand.__name__}"))
-        started = time.perf_counter()
-        table = build(runner, by_hand.__name__)
-        ours.append(time.perf_counter() - started)
-
+    for turn in range(repeats + 1):
+        runner.state.forget(Slot(f"transform.{name}"))
         shutil.rmtree(output, ignore_errors=True)
-        started = time.perf_counter()
+        elapsed = stopwatch()
+        table = build(runner, name)
+        ours, elapsed = elapsed(), stopwatch()
         by_hand(*(spark.read.parquet(*paths) for paths in files)).write.parquet(str(output))
-        theirs.append(time.perf_counter() - started)
-    if table.rows != spark.read.parquet(str(output)).count():
-        sys.exit(f"The two sides of {by_hand.__name__} give different numbers of rows.")
-    return statistics.median(ours[1:]), statistics.median(theirs[1:])
+        if turn:
+            tally.add("ours", Cost(ours.seconds))
+            tally.add("theirs", Cost(elapsed().seconds))
+    require_equal({"ours": table.rows, "theirs": spark.read.parquet(str(output)).count()})
+    work = f"Spark, `{name}`, 10 million rows"
+    return Row(work, "hand-written PySpark", tally["ours"], tally["theirs"], 1 / 1.2)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rows", type=int, default=20_000_000)
-    parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--master", default="local[*]")
-    parser.add_argument("nodes", nargs="*", metavar="NODE")
-    arguments = parser.parse_args()
-    chosen = [each for each in NODES if not arguments.nodes or each.__name__ in arguments.nodes]
-
+def spark(repeats, rows=10_000_000):
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        write_project(Path(folder), arguments.rows, arguments.master)
+        write_project(Path(folder), rows)
         bound = bind(load_project(Path(folder)), RunParameters({}))
         everything = frozenset(bound.tasks)
         with (
@@ -140,14 +127,5 @@ def main():
         ):
             tables = [build(runner, name) for name in INPUTS]
             files = [[str(runner.warehouse.path(file)) for file in t.files] for t in tables]
-            print(f"{'node':<18}{'ours':>8}{'by hand':>9}{'ratio':>7}")
-            for by_hand in chosen:
-                ours, theirs = measure(runner, session.spark, by_hand, files, arguments.repeats)
-                mark = "" if ours <= GOAL * theirs else f"  above {GOAL}"
-                print(
-                    f"{by_hand.__name__:<18}{ours:>8.2f}{theirs:>9.2f}{ours / theirs:>7.2f}{mark}"
-                )
-
-
-if __name__ == "__main__":
-    main()
+            for by_hand in NODES:
+                yield race(runner, session.spark, by_hand, files, repeats)

@@ -1,17 +1,11 @@
-"""Time each step beside the DuckDB SQL that a person would write for it.
-
-    python benchmarks/steps.py [--rows 10000000] [--repeats 5] [STEP ...]
+"""Each step beside the DuckDB SQL that a person would write for it.
 
 Both sides read the same Parquet file and write Parquet, in turns. A step's time includes compiling
 it and whatever it runs by itself, such as the counts of `data_quality`.
 """
 
-import argparse
 import datetime
-import statistics
-import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,11 +13,11 @@ import pyarrow as pa
 import yaml
 from pydantic import TypeAdapter
 
+from benchmarks.timing import Row, Tally, require_equal, stopwatch
 from seeknal_dagster.components.steps import StepContext, StepList, apply_steps
 from seeknal_dagster.engines.duckdb import DuckDBSession, connect
 from seeknal_dagster.sqltext import quote_string
 
-GOAL = 1.2
 TABLES = {
     "orders": """
         SELECT i AS id,
@@ -198,35 +192,29 @@ def write_all(session, queries, folder):
     return [write(session, query, folder / f"out{n}.parquet") for n, query in enumerate(queries)]
 
 
-def median_seconds(database, name, folder, repeats):
-    """For the step and for the hand-written SQL. The first round only warms up."""
-    seconds, written = {with_step: [], by_hand: []}, {}
+def race(database, name, folder, repeats):
+    """The first round only warms up."""
+    tally, written = Tally(), {}
     for turn in range(repeats + 1):
         for side in (with_step, by_hand)[:: -1 if turn % 2 else 1]:
             for old in folder.glob("out*.parquet"):
                 old.unlink()
             with database.cursor() as cursor:
-                session, start = DuckDBSession(cursor), time.perf_counter()
-                written[side] = side(session, name, folder)
-                seconds[side].append(time.perf_counter() - start)
-        if written[with_step] != written[by_hand]:
-            sys.exit(f"{name}: the step wrote {written[with_step]} rows, not {written[by_hand]}.")
-    return [statistics.median(times[1:]) for times in seconds.values()]
+                elapsed = stopwatch()
+                written[side] = side(DuckDBSession(cursor), name, folder)
+                if turn:
+                    tally.add(side, elapsed())
+        require_equal(written)
+    work = f"Step `{name}`, 10 million rows"
+    return Row(work, "hand-written SQL", tally[with_step], tally[by_hand], 1 / 1.2)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("steps", nargs="*", metavar="STEP", help="by default, all")
-    parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--repeats", type=int, default=5)
-    options = parser.parse_args()
-    if unknown := set(options.steps) - CASES.keys():
-        parser.error(f"unknown steps: {', '.join(sorted(unknown))}")
+def steps(repeats, names=CASES, rows=10_000_000):
     with tempfile.TemporaryDirectory() as path, connect(temp_directory=path) as database:
         folder, session = Path(path), DuckDBSession(database)
         for view, query in TABLES.items():
             file = folder / f"{view}.parquet"
-            write(session, query.format(rows=options.rows), file)
+            write(session, query.format(rows=rows), file)
             session.execute(f"CREATE VIEW {view} AS FROM {quote_string(str(file))}")
         database.create_function(
             "plus_one",
@@ -235,17 +223,5 @@ def main():
             "BIGINT",
             type="arrow",
         )
-        print(f"{options.rows:,} rows, median of {options.repeats}\n")
-        print("| Step | Seconds | By hand | Ratio |\n|---|---|---|---|")
-        ratios = {}
-        for name in options.steps or CASES:
-            step, hand = median_seconds(database, name, folder, options.repeats)
-            ratios[name] = step / hand
-            print(f"| `{name}` | {step:.3f} | {hand:.3f} | {ratios[name]:.2f} |", flush=True)
-    over = [name for name, ratio in ratios.items() if ratio > GOAL]
-    print(f"\nMedian ratio {statistics.median(ratios.values()):.2f}.")
-    print(f"Above {GOAL}: {', '.join(over) or 'none'}.")
-
-
-if __name__ == "__main__":
-    main()
+        for name in names:
+            yield race(database, name, folder, repeats)

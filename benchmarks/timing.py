@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-import tempfile
+import sys
 import time
 from collections import defaultdict
 from statistics import median
@@ -19,6 +19,15 @@ _NO_TELEMETRY = {
     "SQLMESH__DISABLE_ANONYMIZED_ANALYTICS": "true",
     "RUNTIME__DLTHUB_TELEMETRY": "false",
 }
+# A process inherits its parent's peak memory, so a small one stands in between.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 2, 1)])
+_, status, usage = os.wait4(child, 0)
+print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(bool(status))
+"""
 
 
 class Cost(NamedTuple):
@@ -40,23 +49,30 @@ class Row(NamedTuple):
         return self.theirs.seconds / self.ours.seconds
 
 
+class Sizes(NamedTuple):
+    """Work that has no peer, on a small input and a large one."""
+
+    work: str
+    small: Cost
+    large: Cost
+
+
+def stopwatch():
+    """A function that gives what this process has spent since now."""
+    started, cpu = time.perf_counter(), time.process_time()
+    return lambda: Cost(time.perf_counter() - started, time.process_time() - cpu)
+
+
 def run(folder, *command, **variables):
     """Run a command to its end, with its children's CPU time and memory counted."""
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     path = os.pathsep.join(map(str, (os.path.dirname(command[0]), OURS, environment["PATH"])))  # noqa: PTH120
     environment |= _NO_TELEMETRY | {"PATH": path} | {k: str(v) for k, v in variables.items()}
-    with tempfile.TemporaryFile() as output:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), cwd=folder, env=environment, stdout=output, stderr=output
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = status
-        if status:
-            output.seek(0)
-            raise SystemExit(f"{command} failed in {folder}:\n{output.read().decode()[-3000:]}")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    launcher = [sys.executable, "-IS", "-c", _LAUNCHER, *map(str, command)]
+    done = subprocess.run(launcher, cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"{command} failed in {folder}:\n{done.stderr[-3000:]}")
+    return Cost(*map(float, done.stdout.split()))
 
 
 class Tally:
