@@ -158,6 +158,7 @@ def test_two_values_at_one_instant_are_refused(project):
     assert "such as: 1" in load(project, 9, [(1, 1, 0, 2), (1, 2, 0, 2)], code=1, **dated).out
     load(project, 9, [(1, 1, 0, 2)], **dated)
     assert "such as: 1" in load(project, 9, [(1, 2, 0, 2)], code=1, **dated).out
+    assert "such as: 1" in load(project, 9, [(1, 1, 0, 2), (1, 1, 5, 2)], code=1, **dated).out
     assert "is NULL" in load(project, 9, [(1, 2, 0, None)], code=1, **dated).out
 
 

@@ -4,7 +4,7 @@ from seeknal_dagster.kinds.history.dimension import Dimension, Loaded
 from seeknal_dagster.kinds.history.memory import followed_by
 from seeknal_dagster.kinds.history.observations import Observations
 from seeknal_dagster.kinds.history.patching import patched
-from seeknal_dagster.kinds.history.timeline import IS_LAST, MARKS, Timeline
+from seeknal_dagster.kinds.history.timeline import IS_LAST, MARKS, Timeline, standing
 from seeknal_dagster.kinds.history.workspace import names, same
 from seeknal_dagster.warehouse.records import Table
 
@@ -28,8 +28,11 @@ class DatedLoad:
             return Loaded(d.after(recent=recent), counts)
 
         affected = work.read(new).source
-        known = observations.known(affected)
-        timeline = Timeline(d, f"(SELECT * FROM {known} AS o UNION ALL SELECT * FROM {affected})")
+        timeline = Timeline(
+            d,
+            f"(SELECT o.* FROM {observations.known(affected)} AS o ANTI JOIN {affected} AS n"
+            f" ON {same([*d.keys, '__at'], 'o', 'n')} UNION ALL SELECT * FROM {affected})",
+        )
         versions = work.read(work.store(timeline.versions())).source
         carried = names(name for name, _ in d.carried)
         fresh = f"SELECT {carried} FROM {versions} WHERE __end IS NULL"
@@ -57,7 +60,7 @@ class DatedLoad:
         if d.kept.observed is None:
             return None
         every = self.work.shaped(d.kept.observed, [*d.columns, *MARKS])
-        return self.work.store(Timeline(d, every).deciding())
+        return self.work.store(Timeline(d, standing(d, every)).deciding())
 
     def _recent(self, recent: Table | None, deciding: str, affected: str) -> Table:
         d, work = self.d, self.work

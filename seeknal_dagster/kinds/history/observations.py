@@ -8,7 +8,7 @@ never reads the others.
 from collections.abc import Iterator
 
 from seeknal_dagster.kinds.history.dimension import Dimension
-from seeknal_dagster.kinds.history.timeline import IS_LAST, MARKS, is_given, last_of
+from seeknal_dagster.kinds.history.timeline import IS_LAST, MARKS, is_given, last_of, standing
 from seeknal_dagster.kinds.history.workspace import names, same
 from seeknal_dagster.sqltext import quote_identifier as quote
 from seeknal_dagster.warehouse.records import Table
@@ -71,7 +71,7 @@ class Observations:
     def _past_of(self, keys: str) -> Table:
         d = self.d
         past = d.with_keys(self.work.shaped(d.kept.observed, [*d.columns, *MARKS]), keys)
-        return self.work.store(f"SELECT * FROM {past} AS past")
+        return self.work.store(f"SELECT * FROM {standing(d, past)} AS past")
 
     def _refuse_bad_dates(self) -> None:
         d, work, rows = self.d, self.work, self.unseen
@@ -82,14 +82,14 @@ class Observations:
             f" AND NOT {same([name], 'o', 'n')}"
             for name in d.tracked
         ]
-        loaded = f"SELECT DISTINCT * FROM {d.with_keys(self.batch, rows)} AS n"
-        for conflicts in (
-            f"SELECT {self.keys} FROM ({loaded}) AS n GROUP BY {self.keys}, __at"
-            " HAVING count(*) > 1",
-            f"SELECT {names(d.keys, 'n')} FROM {rows} AS n JOIN {self.known(rows)} AS o"
-            f" ON {same([*d.keys, '__at'], 'n', 'o')}"
-            f" WHERE NOT o.__gone AND ({' OR '.join(differs) or 'false'})",
-        ):
+        queries = [f"SELECT {self.keys} FROM {rows} GROUP BY {self.keys}, __at HAVING count(*) > 1"]
+        for others, conflict in [
+            (self.batch, f"NOT {same(d.values, 'n', 'o')}"),
+            (self.known(rows), f"NOT o.__gone AND ({' OR '.join(differs) or 'false'})"),
+        ]:
+            pairs = f"{rows} AS n JOIN {others} AS o ON {same([*d.keys, '__at'], 'n', 'o')}"
+            queries.append(f"SELECT {names(d.keys, 'n')} FROM {pairs} WHERE {conflict}")
+        for conflicts in queries if d.kept.observed else queries[:1]:
             problem = f"A key has different values at one '{self.effective}'"
             work.refuse_keys(conflicts, d.keys, problem, "Give a changed row a later one.")
 
@@ -106,7 +106,7 @@ class Observations:
         if self.late or lacking:
             # A row that takes another's place keeps what its load does not give.
             values = ", ".join(f"{'o' if n in lacking else 'n'}.{quote(n)}" for n in every)
-            earlier = last_of(self.known(self.unseen), f"{self.keys}, __at", "__load")
+            earlier = self.known(self.unseen)
             yield (
                 f"{row(values, 'n.__at')} {self.unseen} AS n"
                 f" LEFT JOIN {earlier} AS o ON {same([*d.keys, '__at'], 'n', 'o')}"

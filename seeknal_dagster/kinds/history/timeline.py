@@ -16,6 +16,7 @@ IS_LAST = Column("__is_last", "BOOLEAN")
 
 class Timeline:
     def __init__(self, dimension: Dimension, observations: str) -> None:
+        """`observations` has one row for each key and instant."""
         self.d, self.keys = dimension, names(dimension.keys)
         self.every = [name for name, _ in dimension.columns]
         self.with_previous = list(dimension.tracking) if dimension.scd.type == 3 else []
@@ -38,7 +39,7 @@ class Timeline:
             items.append((d.scd.previous_prefix + name, previous))
         return (
             f"SELECT {listed(items)}, arg_max_null(__next, __at) AS __end FROM {self.rows}"
-            f" WHERE NOT __gone GROUP BY {self.keys}, __version"
+            f" WHERE NOT __gone GROUP BY {self.keys}, __later_versions"
         )
 
     def deciding(self) -> str:
@@ -46,7 +47,7 @@ class Timeline:
         kept = names([*self.every, *(name for name, _ in MARKS)])
         return (
             f"SELECT {kept}, __next IS NULL AS __is_last FROM {self.rows}"
-            " WHERE __version = __versions AND (__begins = 1 OR __next IS NULL OR __matters)"
+            " WHERE __later_versions = 0 AND (__begins = 1 OR __next IS NULL OR __matters)"
         )
 
     def _numbered(self, observations: str) -> str:
@@ -74,11 +75,10 @@ class Timeline:
         ]
         for at, name in enumerate(self.with_previous):
             marks += [f"lag({quote(name)}) {in_time} AS __was{at}", f"{moves[name]} AS __moved{at}"]
-        latest = last_of(observations, f"{self.keys}, __at", "__load")
+        backwards = f"OVER (PARTITION BY {self.keys} ORDER BY __at DESC)"
         return (
-            f"SELECT *, CAST(sum(__begins) {in_time} AS BIGINT) AS __version,"
-            f" CAST(sum(__begins) OVER (PARTITION BY {self.keys}) AS BIGINT) AS __versions"
-            f" FROM (SELECT *, {', '.join(marks)} FROM {latest} AS r) AS marked"
+            f"SELECT *, CAST(sum(__begins) {backwards} AS BIGINT) - __begins AS __later_versions"
+            f" FROM (SELECT *, {', '.join(marks)} FROM {observations} AS r) AS marked"
         )
 
 
@@ -87,6 +87,11 @@ def is_given(d: Dimension, name: str, row: str = "") -> str:
     place = [each for each, _ in d.columns].index(name)
     lacks = f"coalesce({row}__lacks, '') LIKE '%,{place},%'"
     return f"({row}{quote(name)} IS NOT NULL OR NOT {lacks})"
+
+
+def standing(d: Dimension, observations: str) -> str:
+    """Of the rows of one key and instant, the one that came last."""
+    return last_of(observations, f"{names(d.keys)}, __at", "__load")
 
 
 def last_of(rows: str, within: str, order: str) -> str:
