@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from seeknal_dagster.engines.datatypes import backticked
+from seeknal_dagster.engines.session import Dialect
 from seeknal_dagster.errors import BuildError, did_you_mean
 from seeknal_dagster.results import Column
+from seeknal_dagster.sqltext import quote_identifier
 
 _UNKNOWN_COLUMN = re.compile(
     r'(?:Referenced column|does not have a column named) "(.+?)"(?: not found| was not found|$)'
@@ -31,6 +34,11 @@ def find_column(name: str, columns: Sequence[Column]) -> Column | None:
 def require_column(name: str, columns: Sequence[Column], owner: str = "") -> Column:
     names = [column.name for column in columns]
     return columns[names.index(require_name(name, names, owner))]
+
+
+def quoted_in(dialect: Dialect, name: str) -> str:
+    """For SQL in a user's dialect, which is yet to be translated."""
+    return backticked(name) if dialect == "spark" else quote_identifier(name)
 
 
 def unknown_column(error: BuildError) -> str | None:

@@ -171,6 +171,12 @@ def test_free_sql_is_in_the_dialect_of_the_node(dialect, sql, duck):
     assert results(entry, duck, {"v": "string"}, rows, dialect) == [4, None, -1, None]
 
 
+def test_a_value_beside_free_duckdb_sql_keeps_its_meaning(session):
+    entry = {"function": "case_when", "condition": "len({input}) // 2 = 0", "then": "O'Hara \\n"}
+    rows = [("a",), ("ab",)]
+    assert results(entry, session, {"v": "string"}, rows, "duckdb") == ["O'Hara \\n", "ab"]
+
+
 @pytest.mark.parametrize(
     ("entry", "message"),
     [

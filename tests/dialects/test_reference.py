@@ -54,11 +54,11 @@ def test_sequence_offers_enough_functions_in_each_category():
 def test_every_function_of_sql_has_a_case_on_the_edge_rows():
     cases = [line for name in CASE_FILES for line in read_cases(name)]
     called = {
-        token.name
+        "bitwise_not" if token.text == "~" else token.name
         for tokens in (code_tokens(case, "spark") for case in cases)
         if any(token.name in SCHEMA for token in tokens)
         for token, after in pairwise(tokens)
-        if after.text == "("
+        if after.text == "(" or token.text == "~"
     }
     assert [f.name for f in ENTRIES if f.duckdb and called.isdisjoint(f.names)] == []
 

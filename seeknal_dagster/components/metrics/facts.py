@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from seeknal_dagster.components.column_names import quoted_in
 from seeknal_dagster.components.metrics.definitions import Dimension, Measure, ModelDefinition
 from seeknal_dagster.components.metrics.joins import Field, Reach, dimension_column
 from seeknal_dagster.dialects.translate import translate_expression
@@ -103,8 +104,8 @@ class Facts:
             return None
         field = self.reach.find(f"{model.name}.{name}")
         if name.lower() in self._tables.column_names(model) and not (field and dimension_first):
-            quote = "`" if model.dialect == "spark" else '"'
-            return Field(model, Dimension(name=f"column {name}", expr=f"{quote}{name}{quote}"))
+            column = quoted_in(model.dialect or "duckdb", name)
+            return Field(model, Dimension(name=f"column {name}", expr=column))
         return field
 
     def _joined(self) -> str:

@@ -891,4 +891,4 @@ map('a', 1, 'x', 2)[t]
 from_unixtime(l)
 from_unixtime(l / 1000, 'yyyy-MM-dd')
 regexp_replace(s, '\\p{InCombiningDiacriticalMarks}', '')
-bitwise_not(l)
+~ l

@@ -6,13 +6,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from seeknal_dagster.components.column_names import no_such_column
+from seeknal_dagster.components.column_names import no_such_column, quoted_in
 from seeknal_dagster.components.steps import Step, StepError, Table, register_step
 from seeknal_dagster.components.steps.options import Choice, Expression, Name, Pairs, also_called
 from seeknal_dagster.components.steps.table import refuse_repeated, working_name
 from seeknal_dagster.components.steps.values import unified
-from seeknal_dagster.engines.datatypes import backticked
-from seeknal_dagster.sqltext import code_tokens, quote_identifier
+from seeknal_dagster.sqltext import code_tokens
 
 Kind = Annotated[
     Choice[Literal["inner", "left", "right", "full", "cross", "left_semi", "left_anti"]],
@@ -133,7 +132,6 @@ def joined(
 def _unqualified(condition: str, left: Table, renamed: Mapping[str, str]) -> str:
     """The condition, with each `right.x` replaced by the name that x has in the join."""
     dialect = left.context.dialect
-    quote = backticked if dialect == "spark" else quote_identifier
     right = {old.lower(): new for old, new in renamed.items()}
     tokens = code_tokens(condition, dialect)
     for side, dot, column in reversed(list(zip(tokens, tokens[1:], tokens[2:], strict=False))):
@@ -146,5 +144,5 @@ def _unqualified(condition: str, left: Table, renamed: Mapping[str, str]) -> str
             name = right[column.name]
         else:
             raise StepError(no_such_column(column.content, renamed, "The right side"))
-        condition = condition[: side.start] + quote(name) + condition[column.end :]
+        condition = condition[: side.start] + quoted_in(dialect, name) + condition[column.end :]
     return condition

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from seeknal_dagster.components.column_names import require_column
+from seeknal_dagster.components.column_names import quoted_in, require_column
 from seeknal_dagster.components.column_types import is_numeral
 from seeknal_dagster.components.steps.built_in.placeholders import with_inputs
 from seeknal_dagster.components.steps.built_in.sequence.entry import FunctionCall, library
@@ -97,9 +97,9 @@ class _Writer:
             if (column := self._column_in(parameter, value))
         ] or [self.operand]
 
-    def _on_engine(self, spark_sql: str) -> str:
+    def _on_engine(self, sql: str, dialect: Dialect = "spark") -> str:
         return translate_expression(
-            spark_sql, dialect="spark", session=self.session, columns=self.columns
+            sql, dialect=dialect, session=self.session, columns=self.columns
         )
 
     def _strict(self, arguments: dict[str, Any], name: str | None = None) -> str:
@@ -204,21 +204,21 @@ class _Writer:
         return require_column(name, self.columns)
 
     def _with_free_sql(self) -> str:
-        """The whole call is written in the node's dialect, as its free SQL is."""
-        operand = (backticked if self.dialect == "spark" else self.session.identifier)(self.operand)
+        """Free SQL is in the node's dialect, and the other arguments are in Spark's."""
+        operand = quoted_in(self.dialect, self.operand)
         arguments = self._arguments(lenient=False)
+        # Where it can, the call as a whole is Spark SQL, so that Spark's rules give its type.
+        is_spark_sql = "spark" in (self.dialect, self.session.dialect)
         for parameter in self.function.parameters[: len(arguments)]:
             sql = arguments[parameter.name]
             if parameter.kind == "sql":
-                arguments[parameter.name] = f"({with_inputs(sql, self.dialect, [operand])}\n)"
-            elif self.dialect != "spark":
+                sql = with_inputs(sql, self.dialect, [operand])
+                sql = sql if self.dialect == "spark" else self._on_engine(sql, self.dialect)
+                arguments[parameter.name] = f"({sql}\n)"
+            elif not is_spark_sql:
                 arguments[parameter.name] = self._on_engine(sql)
-        sql = translate_expression(
-            self._strict(arguments),
-            dialect=self.dialect,
-            session=self.session,
-            columns=self.columns,
-        )
+        sql = self._strict(arguments)
+        sql = self._on_engine(sql) if is_spark_sql else sql
         if self.call.on_error == "fail":
             return sql
         if self.session.dialect == "spark":
