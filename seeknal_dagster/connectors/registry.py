@@ -19,18 +19,18 @@ DATABASES = {
 SOURCES = {
     **DATABASES,
     "csv": "files.connector:FileSource",
-    "delta": "lakehouse.delta:DeltaSource",
-    "excel": "excel:ExcelSource",
+    "delta": "lakehouse.delta.connectors:DeltaSource",
+    "excel": "excel.connector:ExcelSource",
     "hive": "files.connector:FileSource",
-    "iceberg": "lakehouse.iceberg:IcebergSource",
+    "iceberg": "lakehouse.iceberg.connectors:IcebergSource",
     "json": "files.connector:FileSource",
     "jsonl": "files.connector:FileSource",
     "parquet": "files.connector:FileSource",
 }
 TARGETS = {
-    "delta": "lakehouse.delta:DeltaTarget",
+    "delta": "lakehouse.delta.connectors:DeltaTarget",
     "duckdb": "databases.duckdb_file:DuckDBTarget",
-    "iceberg": "lakehouse.iceberg:IcebergTarget",
+    "iceberg": "lakehouse.iceberg.connectors:IcebergTarget",
     "postgres": "databases.postgresql:PostgreSQLTarget",
     "postgresql": "databases.postgresql:PostgreSQLTarget",
 }

@@ -16,6 +16,7 @@ from seeknal_dagster.errors import BuildError
 PAUSES = (0.5, 2.0)
 """The seconds to wait before each further attempt."""
 
+_TRY_AGAIN = (408, 429)
 _HOST = re.compile(r"https?://(?:[^/?#]*@)?([^/?#@]+)", re.IGNORECASE)
 
 
@@ -76,7 +77,7 @@ class Endpoint:
             cause = type(error).__name__
             raise BuildError(f"{cause}. Check `url`, `headers` and `auth`.") from None
         answer = f"The server answered {status} {responses.get(status, '')}".rstrip()
-        if status >= 500:
+        if status >= 500 or status in _TRY_AGAIN:
             raise _PassingError(f"{answer}.")
         if status >= 400:
             raise BuildError(f"{answer}. Check `url`, `headers` and `auth`.")

@@ -39,6 +39,7 @@ def typed(folder, cells, delimiter="\t", **params):
         ),
         (["2,50", "1.234,5", "1 000,25"], "DOUBLE", ["2.5", "1234.5", "1000.25"]),
         (["1,234.50", "7"], "DOUBLE", ["1234.5", "7.0"]),
+        (["1.5e308", "5e-324"], "DOUBLE", ["1.5e+308", "5e-324"]),
         (["1.234"], "DOUBLE", ["1.234"]),
         (["TRUE", "false", "yes"], "BOOLEAN", ["true", "false", "true"]),
         (["2024/1/5"], "DATE", ["2024-01-05"]),
@@ -70,6 +71,9 @@ def test_inferred_type(folder, cells, sql_type, values):
         ["9223372036854775808"],
         ["231009E13"],
         ["1.5", "1e999"],
+        ["1.5", "1e-400"],
+        ["1.5", "99.9e307"],
+        ["1.5", "1.23456789e-320"],
         ["1.5", "2,5"],
         ["1", "#N/A"],
         ["NO"],
@@ -199,3 +203,15 @@ def test_no_number_loses_a_digit(folder, cells):
             assert Decimal(cell) in (Decimal(repr(value)), Decimal(f"{value:.{digits}g}"))
         else:
             assert value == (cell if isinstance(value, str) else Decimal(cell))
+
+
+@pytest.mark.parametrize(
+    ("sql_type", "cell"),
+    [("float", "1e-60"), ("float", "1e60"), ("double", "1e-400"), ("double", "99.9e307")],
+)
+def test_a_number_beyond_its_declared_type_becomes_neither_zero_nor_infinity(
+    folder, sql_type, cell
+):
+    fitting, params = ["0.0", "0e10", "-inf", "1.5"], {"types": {"v": sql_type}}
+    assert typed(folder, fitting, **params)[1] == ["0.0", "0.0", "-inf", "1.5"]
+    assert f"holds '{cell}'" in folder.refusal("csv", column_of([*fitting, cell]), **params)

@@ -85,6 +85,13 @@ def test_second_file_widens_the_first(folder):
             r'{"s": "\" 1.2345678901234567890", "n": 1234567890.123456789, "t": "\\"}',
             {"s": '" 1.2345678901234567890', "n": Decimal("1234567890.123456789"), "t": "\\"},
         ),
+        ("1e-400", "1e-400"),
+        ("1e400", "1e400"),
+        ("[1.5,-1.23456789E-320]", ["1.5", "-1.23456789E-320"]),
+        ("[1e-300, 0e-400]", [1e-300, 0.0]),
+        ("12345678901234567890123e2", "12345678901234567890123e2"),
+        ('[1, {"k": 1, "k": 2}]', ["1", '{"k":1,"k":2}']),
+        ('{"*": {"k": 1}, "a\\"\\\\.b": [{"k": 2}]}', {"*": {"k": 1}, 'a"\\.b': [{"k": 2}]}),
         ('"03/04/24"', "03/04/24"),
         ('"00123"', "00123"),
         ('"123"', "123"),
@@ -157,3 +164,28 @@ def test_refusal_names_the_line(folder, content, params, line, words):
     message = folder.refusal("json", content, **params)
     assert message.startswith(f"in.json, line {line}: ")
     assert words in message
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        '{"a": %s}',
+        '{"a": {"b": %s}}',
+        '{"a": [{"k": 0}, %s]}',
+        '{"a": [[{"b": %s}]]}',
+        '{"": %s}',
+        '{"*": %s}',
+        r'{"a\".\\b[0]": %s}',
+        "[[%s]]",
+    ],
+)
+def test_a_key_repeated_at_any_depth_is_refused(folder, form):
+    content = f"{form}\n" % '{"k": 1}' * 3000 + form % '{"k": 1, "k": 2}'
+    message = folder.refusal("json", content, format="newline")
+    assert message.startswith("in.json, line 3001: ")
+    assert "'k' twice" in message
+
+
+def test_a_key_repeated_in_an_object_that_first_appears_late(folder):
+    content = '{"a": 1}\n' * 3000 + '{"b": {"k": 1}}\n{"b": {"k": 1, "k": 2}}'
+    assert folder.refusal("json", content).startswith("in.json, line 3002: ")

@@ -9,13 +9,17 @@ from seeknal_dagster.connectors.connector import Access, Mark, Signs, SourceConn
 from seeknal_dagster.project.project import Project
 
 
-class FileSource(SourceConnector, files.FileOptions):
+class PathSource(SourceConnector, files.FileOptions):
+    """A source whose `table` is a path."""
+
     @model_validator(mode="after")
     def _has_path(self) -> Self:
         if not self.table:
             raise ValueError("The key `table` is required. Give the path of the data.")
         return self
 
+
+class FileSource(PathSource):
     def signs(self, project: Project) -> Signs:
         return Signs(files=self.locate(project).paths)
 

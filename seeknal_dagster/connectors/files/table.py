@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from seeknal_dagster.connectors.files.csv_scan import scan_csv
-from seeknal_dagster.connectors.files.inference import TextColumn, cell_readings, infer
-from seeknal_dagster.connectors.files.json_scan import scan_json
+from seeknal_dagster.connectors.files.csv.scan import scan_csv
+from seeknal_dagster.connectors.files.inference.columns import TextColumn, cell_readings, infer
+from seeknal_dagster.connectors.files.json.scan import scan_json
 from seeknal_dagster.connectors.files.locating import FileSet
 from seeknal_dagster.connectors.files.options import FileOptions
-from seeknal_dagster.connectors.files.parquet_scan import scan_parquet
+from seeknal_dagster.connectors.files.parquet import scan_parquet
 from seeknal_dagster.connectors.files.source import Source
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError, did_you_mean

@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from seeknal_dagster.connectors.files.date_readings import (
+from seeknal_dagster.connectors.files.inference.dates import (
     TIME_OF_DAY,
     WRITTEN_DATES,
     formatted_dates,
 )
-from seeknal_dagster.connectors.files.number_readings import NUMERIC_TYPE, number_readings
-from seeknal_dagster.connectors.files.readings import (
+from seeknal_dagster.connectors.files.inference.numbers import NUMERIC_TYPE, number_readings
+from seeknal_dagster.connectors.files.inference.readings import (
     BOOLEANS,
     CELL,
     NO_VALUES,

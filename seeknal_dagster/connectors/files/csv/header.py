@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from seeknal_dagster.connectors.files.csv_records import Dialect, Record
+from seeknal_dagster.connectors.files.csv.records import Dialect, Record
 from seeknal_dagster.errors import BuildError
 
 _UNIT = re.compile(r"\(\D+\)|\[\D+\]|[$€£¥%]|°[CF]")
 _YEAR = re.compile(r"(19|20)\d\d")
 _NO_VALUE = re.compile(r"(?i)|-|#?n/?a|nan|null|none")
+_CODE = re.compile(r"(?![^\W\d]+_\w*$)\S*[\d@]\S*")
+_MOST_TITLES = 4
 _DATA = re.compile(
     r"(?P<date>\d{1,4}([-/.])\d\d?\2\d{1,4}([ T]\d.*)?|\d\d?:\d\d(:[\d.]+)?)"
     r"|(?P<number>[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?)"
@@ -50,6 +52,40 @@ def check_header(header: Record, rows: Sequence[Record], dialect: Dialect, file:
             f"({dialect.delimiter.join(second.cells)[:80]}). Remove it, set "
             f"`skip: {second.line - 1}` if it holds the names, or `header: true` if it is data."
         )
+
+
+def header_below_titles(cells: Sequence[str]) -> int | None:
+    """In a single column, the position of a later cell that could as well be its name.
+
+    That is a word above nothing but numbers, dates, codes or addresses.
+    """
+    last = max((at for at, cell in enumerate(cells) if _could_name(cell)), default=0)
+    values = [cell for cell in cells[last + 1 :] if not _NO_VALUE.fullmatch(cell.strip())]
+    is_titled = 0 < last <= _MOST_TITLES and all(map(_could_name, cells[:last]))
+    # With a single value below them, several words are more likely values themselves.
+    return last if is_titled and len(values) >= last else None
+
+
+def check_single_column(rows: Sequence[Record], file: str) -> None:
+    """Raise if the first row may be a title, which here is no narrower than the table."""
+    gaps = [at for at, pair in enumerate(pairwise(rows), 1) if _is_set_apart(*pair)]
+    position = header_below_titles([row.cells[0] for row in rows])
+    if position is None and len(gaps) == 1 and gaps[0] <= _MOST_TITLES and rows[gaps[0] + 1 :]:
+        # A blank line further down is an empty value, unless a title of several words precedes it.
+        is_titled = gaps[0] == 1 or all(" " in row.cells[0] for row in rows[: gaps[0]])
+        position = gaps[0] if is_titled and _could_name(rows[gaps[0]].cells[0]) else None
+    if position is not None:
+        row = rows[position]
+        raise BuildError(
+            f"{file}, line {row.line}: {row.cells[0][:80]!r} could be the column's name, below a "
+            f"title. If it is, set `skip: {row.line - 1}`. If it is a value, set `skip: 0`."
+        )
+
+
+def _could_name(cell: str) -> bool:
+    return not (
+        data_kind(cell) or _CODE.fullmatch(cell.strip()) or _NO_VALUE.fullmatch(cell.strip())
+    )
 
 
 def count_titles(rows: Sequence[Record], dialect: Dialect, file: str) -> int:

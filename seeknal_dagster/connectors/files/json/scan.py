@@ -1,30 +1,28 @@
 """JSON files as one table: shaped by all of their records, with values typed from their text."""
 
 import codecs
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
-from seeknal_dagster.connectors.files.date_readings import ISO_DATES, TIME_OF_DAY, formatted_dates
 from seeknal_dagster.connectors.files.decoding import open_text, plain_copy, plain_file
-from seeknal_dagster.connectors.files.inference import TextColumn, cell_readings, infer
-from seeknal_dagster.connectors.files.json_faults import raise_first_fault
-from seeknal_dagster.connectors.files.json_shapes import (
+from seeknal_dagster.connectors.files.inference.columns import TextColumn, cell_readings, infer
+from seeknal_dagster.connectors.files.inference.dates import ISO_DATES, TIME_OF_DAY, formatted_dates
+from seeknal_dagster.connectors.files.inference.numbers import (
+    json_number_readings,
+)
+from seeknal_dagster.connectors.files.inference.readings import TEXT, Reading, cast
+from seeknal_dagster.connectors.files.json.faults import raise_first_fault
+from seeknal_dagster.connectors.files.json.shapes import (
     Shape,
     record_fields,
-    record_shape,
     with_plain_fields,
 )
-from seeknal_dagster.connectors.files.number_readings import (
-    json_number_readings,
-    survives_as_double,
-)
-from seeknal_dagster.connectors.files.readings import TEXT, Reading, cast
+from seeknal_dagster.connectors.files.json.survey import survey, with_numbers_quoted
 from seeknal_dagster.connectors.files.source import Scan, Source, UnparsedError
 from seeknal_dagster.errors import BuildError
-from seeknal_dagster.sqltext import path_list, quote_identifier, quote_string
+from seeknal_dagster.sqltext import path_list, quote_identifier
 
 Lists: TypeAlias = tuple[tuple[str, str], ...]
 
@@ -35,9 +33,7 @@ _FORMATS = {
 _USUAL_RECORD_BYTES = 16 * 1024 * 1024
 _LARGEST_RECORD_BYTES = 2**30
 _FIRST_RECORDS = 200
-_ORDERING_RECORDS = 2000
 _NUMBERS = ("BIGINT", "UBIGINT", "HUGEINT", "DOUBLE")
-_LONG_NUMBER = r"-?[\d.]{17,}(?:[eE][-+]?\d+)?"
 _ALL_NULL = Reading("", check="false")
 _UUID = Reading("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", cast("UUID"))
 
@@ -46,16 +42,15 @@ def scan_json(source: Source) -> Scan:
     paths = [_without_mark(source, path) for path in source.files.paths]
     try:
         records = _records(source, paths, _USUAL_RECORD_BYTES)
-        shape, has_long_numbers = _survey(source, records)
+        shape, has_long_numbers = survey(source, records)
     except UnparsedError:
-        for path in source.files.paths:
-            raise_first_fault(source, path)
+        raise_first_fault(source)
         # Valid JSON, so one record was too large, as a document with one wrapped list can be.
         largest = max(_USUAL_RECORD_BYTES, *(path.stat().st_size for path in paths))
         records = _records(source, paths, min(largest, _LARGEST_RECORD_BYTES))
-        shape, has_long_numbers = _survey(source, records)
+        shape, has_long_numbers = survey(source, records)
     if has_long_numbers:
-        records = f"SELECT {_quote_long_numbers('json')} AS json, file_number FROM ({records})"
+        records = f"SELECT {with_numbers_quoted('json')} AS json, file_number FROM ({records})"
     if shape == "NULL" and source.options.types:
         shape = dict.fromkeys(source.options.types, "NULL")
 
@@ -140,40 +135,3 @@ def _records(source: Source, paths: Sequence[Path], largest: int) -> str:
         f"FROM read_json_objects({path_list(paths)}, format = '{_FORMATS[written]}', "
         f"maximum_object_size = {largest}, compression = 'uncompressed', hive_partitioning = false)"
     )
-
-
-def _survey(source: Source, records: str) -> tuple[Shape, bool]:
-    """The shape of all records, and whether DuckDB's parser would round a number in them."""
-    numbers = f"regexp_extract_all(json, {quote_string(_LONG_NUMBER)})"
-    rounded = f"contains(number, '.') AND NOT ({survives_as_double('number')})"
-    # Merging structures is slow, so one record stands for all that are built like it.
-    kinds = (
-        "SELECT any_value(json) AS json, "
-        f"bool_or(len(list_filter({numbers}, lambda number: {rounded})) > 0) AS rounded "
-        f"FROM ({records}) GROUP BY json_structure(json), len(json_keys(json))"
-    )
-    query = (
-        "SELECT json_group_structure(json), bool_or(rounded), "
-        f"bool_or(len(json_keys(json)) > list_unique(json_keys(json))) FROM ({kinds})"
-    )
-    try:
-        structure, has_long_numbers, repeats_a_key = source.session.rows(query)[0]
-    except BuildError as error:
-        raise UnparsedError(f"{source.label}: {error}", sql=error.sql) from error
-    if repeats_a_key:
-        raise UnparsedError(f"{source.label}: a record has the same key twice.")
-    first = f"SELECT json_structure(json) FROM ({records} LIMIT {_ORDERING_RECORDS})"
-    examples = [json.loads(example) for (example,) in dict.fromkeys(source.session.rows(first))]
-    return record_shape(json.loads(structure or '"NULL"'), examples), bool(has_long_numbers)
-
-
-def _quote_long_numbers(text: str) -> str:
-    """SQL that turns long numbers into strings, so that the parser leaves their digits alone.
-
-    Each match runs from the last one to the next long number, and so never starts inside a
-    string. A number is appended for the last match to end on, and then cut off again.
-    """
-    pattern = rf'((?:"(?:[^"\\]|\\.)*"|[^"])*?)({_LONG_NUMBER})'
-    last = "0" * 17
-    quoted = rf"""regexp_replace({text} || ' {last}', {quote_string(pattern)}, '\1"\2"', 'g')"""
-    return f"left({quoted}, -{len(last) + 3})"

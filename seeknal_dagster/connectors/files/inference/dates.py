@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from seeknal_dagster.connectors.files.readings import CELL, Reading, cast, checked
+from seeknal_dagster.connectors.files.inference.readings import CELL, Reading, cast, checked
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.sqltext import quote_string
 

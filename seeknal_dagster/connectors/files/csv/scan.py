@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
-from seeknal_dagster.connectors.files.csv_file import CsvFile, Parsing, can_repeat, open_csv
-from seeknal_dagster.connectors.files.csv_layout import Layout
-from seeknal_dagster.connectors.files.inference import TextColumn, cell_readings, infer
-from seeknal_dagster.connectors.files.readings import NO_VALUES
+from seeknal_dagster.connectors.files.csv.file import CsvFile, Parsing, can_repeat, open_csv
+from seeknal_dagster.connectors.files.csv.layout import Layout
+from seeknal_dagster.connectors.files.inference.columns import TextColumn, cell_readings, infer
+from seeknal_dagster.connectors.files.inference.readings import NO_VALUES
 from seeknal_dagster.connectors.files.source import Run, Scan, Source, UnparsedError, runs_of
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.sqltext import distinct_names, path_list, quote_string

@@ -7,15 +7,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from seeknal_dagster.connectors.connector import Access
-from seeknal_dagster.connectors.excel_sheet import Sheet
+from seeknal_dagster.connectors.excel.sheet import Sheet
 from seeknal_dagster.connectors.files import FileSet
-from seeknal_dagster.connectors.files.inference import TextColumn, cell_readings, infer
+from seeknal_dagster.connectors.files.inference.columns import TextColumn, cell_readings, infer
 from seeknal_dagster.connectors.files.source import Source
 from seeknal_dagster.connectors.files.table import check_declared_names
 from seeknal_dagster.sqltext import path_list, quote_identifier
 
 if TYPE_CHECKING:
-    from seeknal_dagster.connectors.excel import ExcelSource
+    from seeknal_dagster.connectors.excel.connector import ExcelSource
 
 
 def select_columns(access: Access, options: "ExcelSource", sheet: Sheet) -> str:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from seeknal_dagster.connectors.files.csv_header import (
+from seeknal_dagster.connectors.files.csv.header import (
     check_header,
+    check_single_column,
     count_titles,
     data_kind,
     usual_width,
 )
-from seeknal_dagster.connectors.files.csv_records import Dialect, Record, records
+from seeknal_dagster.connectors.files.csv.records import Dialect, Record, records
 from seeknal_dagster.connectors.files.options import FileOptions
 from seeknal_dagster.errors import BuildError
 
@@ -50,6 +51,8 @@ def find_layout(
         return None
     if options.header is False:
         return Layout(dialect, ("",) * len(rows[0].cells), False, rows[0].line - 1), rows
+    if options.skip is None and options.header is None and all(len(row.cells) == 1 for row in rows):
+        check_single_column(rows, file)
     header, *rows = rows[count_titles(rows, dialect, file) if options.skip is None else 0 :]
     if options.header is None:
         check_header(header, rows, dialect, file)

@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 
-from seeknal_dagster.connectors.files.readings import CELL, Reading, cast, checked
+from seeknal_dagster.connectors.files.inference.readings import CELL, Reading, cast, checked
 
 NUMERIC_TYPE = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(\d+,(\d+)\)")
 
 _PLAIN = r"0|[1-9]\d*"
-_EXPONENT = r"(?:[eE][-+]?(?:[012]?\d?\d|30[0-7]))?"
+_EXPONENT = r"(?:[eE][-+]?\d{1,3})?"
+_SAFE_EXPONENT = r"(?:[eE][-+]?[01]?\d?\d)?"
 _NOT_FINITE = r"NaN|nan|[-+]?(?:inf|Inf|Infinity)"
 _SPACES = " '\u00a0\u202f\u2019"
 _DIGITS_IN_A_DOUBLE = 15
@@ -104,11 +105,11 @@ def _wholes(notation: _Notation) -> list[Reading]:
 
 def _fractions(notation: _Notation) -> list[Reading]:
     whole, mark, text = notation.whole, f"[{notation.mark}]", notation.text
-    any_size = rf"(?:-?{whole}|[-+]?(?:{whole}{mark}\d*|{mark}\d+)){_EXPONENT}|{_NOT_FINITE}"
+    digits = rf"(?:-?{whole}|[-+]?(?:{whole}{mark}\d*|{mark}\d+))"
     double = cast("DOUBLE", text)
     readings = [
-        Reading(any_size, double, longest=_DIGITS_IN_A_DOUBLE),
-        Reading(any_size, double, survives_as_double(text)),
+        Reading(f"{digits}{_SAFE_EXPONENT}|{_NOT_FINITE}", double, longest=_DIGITS_IN_A_DOUBLE),
+        Reading(f"{digits}{_EXPONENT}|{_NOT_FINITE}", double, survives_as_double(text)),
         *(
             checked(rf"-?{whole}(?:{mark}\d{{0,{scale}}})?", cast(f"DECIMAL(38,{scale})", text))
             for scale in _DECIMAL_SCALES
@@ -125,10 +126,14 @@ def _as_declared(notation: _Notation, declared: str, *, whole: bool) -> Reading:
         return checked(pattern, value)
     if declared in ("FLOAT", "DOUBLE"):
         pattern = rf"(?:{pattern}|[-+]?)(?:{mark}\d*)?{_EXPONENT}|{_NOT_FINITE}"
-    else:
-        scale = declared.partition(",")[2].rstrip(")") or "0"
-        pattern = rf"(?:{pattern}|[-+]?)(?:{mark}\d{{0,{scale}}}0*)?"
-    return checked(pattern, value)
+        # The cast gives 0 or infinity for a number that is out of the type's range.
+        in_range = (
+            f"CASE WHEN isfinite({value}) AND {value} <> 0 THEN true "
+            f"ELSE {value} IS NOT NULL AND NOT regexp_matches({CELL}, '^[^eE]*[1-9]') END"
+        )
+        return Reading(pattern, value, in_range)
+    scale = declared.partition(",")[2].rstrip(")") or "0"
+    return checked(rf"(?:{pattern}|[-+]?)(?:{mark}\d{{0,{scale}}}0*)?", value)
 
 
 def _thousands_or_fraction(separator: str) -> Reading:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from seeknal_dagster.connectors.files.csv_header import data_kind, kind_below
-from seeknal_dagster.connectors.files.csv_layout import Layout, find_layout
-from seeknal_dagster.connectors.files.csv_records import Dialect, Record, records
+from seeknal_dagster.connectors.files.csv.header import data_kind, kind_below
+from seeknal_dagster.connectors.files.csv.layout import Layout, find_layout
+from seeknal_dagster.connectors.files.csv.records import Dialect, Record, records
 from seeknal_dagster.connectors.files.decoding import open_text, plain_file, wrong_encoding
 from seeknal_dagster.connectors.files.source import Source
 from seeknal_dagster.errors import BuildError

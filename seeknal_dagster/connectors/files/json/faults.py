@@ -18,7 +18,12 @@ class _RepeatedKeyError(ValueError):
     pass
 
 
-def raise_first_fault(source: Source, path: Path) -> None:
+def raise_first_fault(source: Source) -> None:
+    for path in source.files.paths:
+        _check_file(source, path)
+
+
+def _check_file(source: Source, path: Path) -> None:
     written = source.options.format or ""
     with open_text(source, path) as text:
         first_line, pending = 1, ""

@@ -16,11 +16,12 @@ from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
 from openpyxl.utils.exceptions import InvalidFileException
 
+from seeknal_dagster.connectors.files.csv.header import header_below_titles
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.sqltext import distinct_names
 
 if TYPE_CHECKING:
-    from seeknal_dagster.connectors.excel import ExcelSource
+    from seeknal_dagster.connectors.excel.connector import ExcelSource
 
 Cells = dict[int, dict[int, Any]]
 """The values that are not empty, by row number and then column number."""
@@ -129,7 +130,8 @@ def _drop_titles(cells: Cells, merged_rows: set[int], label: str) -> None:
     first, *rest = cells
     start = next((number for number, row in cells.items() if len(row) > 1), None)
     if start is None:
-        is_clear = not rest or rest[0] == first + 1
+        column = [str(value) for row in cells.values() for value in row.values()]
+        is_clear = (not rest or rest[0] == first + 1) and header_below_titles(column) is None
     else:
         body = [row for number, row in cells.items() if number > start]
         is_wide = 2 * sum(len(row) > 1 for row in body) >= len(body)

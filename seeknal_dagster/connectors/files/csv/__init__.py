@@ -1,0 +1,1 @@
+"""CSV files: finding the table in one, and reading many as one."""

@@ -1,0 +1,1 @@
+"""JSON files: the shape of their records, and their values without loss."""
