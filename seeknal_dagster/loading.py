@@ -11,7 +11,7 @@ from seeknal_dagster.project.from_manifest import with_graph_of
 from seeknal_dagster.project.manifest import Manifest
 from seeknal_dagster.project.parameters import RunParameters
 from seeknal_dagster.project.project import Project
-from seeknal_dagster.project.settings import PRODUCTION, project_root
+from seeknal_dagster.project.settings import PRODUCTION, project_root, schedule_faults
 
 
 def load_project(
@@ -36,14 +36,17 @@ def load_project(
         folder, _read_python, code_root=code_root, profile=profile, environment=environment
     )
     if manifest:
-        return with_graph_of(manifest, path.name, project)
-    if not (project.nodes or project.faults):
+        project = with_graph_of(manifest, path.name, project)
+    elif not (project.nodes or project.faults):
         message = (
             "No nodes were found in its `seeknal` folder. Give the project's folder with --path, "
             "or start a project with `seeknal-dagster init`."
         )
         return replace(project, faults=(Fault(message, str(folder)),))
-    return project
+    if project.faults:  # Then a tag may belong to a node that could not be read.
+        return project
+    faults = schedule_faults(project.code_root, project.settings, project.tags)
+    return replace(project, faults=tuple(faults))
 
 
 def _read_python(project: Project, files: Sequence[str], found: Findings) -> None:

@@ -30,7 +30,7 @@ def select(
 ) -> Scope:
     graph = project.graph
     _check_known("type", types, KINDS)
-    _check_known("tag", tags, {tag for node in project.nodes.values() for tag in node.tags})
+    _check_known("tag", tags, project.tags)
 
     named = graph.with_descendants(id for name in nodes for id in find_nodes(project, name))
     chosen = (named | tagged(project, tags)) if nodes or tags else set(project.nodes)

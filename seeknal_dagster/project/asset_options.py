@@ -26,7 +26,7 @@ class Freshness(StrictModel):
 
 
 class AssetOptions(StrictModel):
-    group: str | None = Field(default=None, pattern=r"^\w+(/\w+)*$")
+    group: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_]+(/[A-Za-z0-9_]+)*$")
     deps: Many[str] = ()
     """Keys of other Dagster assets to build first, as in `ingest/orders`."""
     automation: Literal["eager", "on_missing"] | OnCron | None = None

@@ -10,14 +10,12 @@ from seeknal_dagster.errors import Fault, ProjectError
 from seeknal_dagster.project.common import read_common_config
 from seeknal_dagster.project.graph import graph_faults, index_nodes
 from seeknal_dagster.project.node import KINDS, Node, read_node
+from seeknal_dagster.project.profiles import Profiles, read_profiles, read_variables
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.settings import (
     PRODUCTION,
-    Profiles,
     Settings,
-    read_profiles,
     read_settings,
-    read_variables,
     settings_warnings,
 )
 from seeknal_dagster.project.yaml_files import YAML_SUFFIXES, read_documents
@@ -76,7 +74,7 @@ def read_project(
     found.faults += graph_faults(nodes, found.unreadable)
     warnings = list(common.warnings)
     if not found.faults:
-        warnings += settings_warnings(code_root, {tag for n in nodes.values() for tag in n.tags})
+        warnings += settings_warnings(code_root)
     return Project(*parts, nodes=nodes, faults=tuple(found.faults), warnings=tuple(warnings))
 
 

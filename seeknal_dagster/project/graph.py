@@ -11,6 +11,8 @@ from seeknal_dagster.project.node import Node
 
 Edges = Mapping[str, Collection[str]]
 
+_MOST_HINTS = 20
+
 
 class Graph:
     def __init__(self, parents: Edges) -> None:
@@ -83,6 +85,7 @@ def index_nodes(declared: Iterable[Node], faults: list[Fault]) -> dict[str, Node
             faults.append(node.origin.fault(message, ["name"]))
     if len(nodes) > MAX_NODES:
         faults.append(Fault(f"There are more than {MAX_NODES:,} nodes. Split the project."))
+        return {}
     return {id: _depend_on_owners(node, nodes) for id, node in nodes.items()}
 
 
@@ -113,10 +116,15 @@ def unknown_input(node: Node, reference: str, known: Collection[str]) -> Fault:
 
 def graph_faults(nodes: Mapping[str, Node], unreadable: Collection[str] = ()) -> Iterator[Fault]:
     """Unknown inputs and cycles. `unreadable` are ids whose own fault is already reported."""
-    for node in nodes.values():
-        for reference in node.upstream:
-            if reference not in nodes and reference not in unreadable:
-                yield unknown_input(node, reference, nodes)
+    unknown = (
+        (node, reference)
+        for node in nodes.values()
+        for reference in node.upstream
+        if reference not in nodes and reference not in unreadable
+    )
+    for count, (node, reference) in enumerate(unknown):
+        # A hint is a search of every node, which thousands of faults could not each afford.
+        yield unknown_input(node, reference, nodes if count < _MOST_HINTS else ())
     for cycle in Graph.of(nodes).cycles():
         message = f"These nodes form a cycle: {' -> '.join(cycle)}. Remove one of the inputs."
         yield nodes[cycle[1]].origin.fault(message, ["inputs"], near=cycle[0])

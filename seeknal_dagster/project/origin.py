@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import yaml
 
@@ -30,15 +31,25 @@ class Origin:
         """The line of the deepest key of `path` that exists, or of `near` within its value."""
         if self.yaml_text is None:
             return self.line
-        node = list(yaml.compose_all(self.yaml_text, yaml.CSafeLoader))[self.document]
+        node = _composed(self.yaml_text)[self.document]
         line = node.start_mark.line
         for key in (*self.prefix, *path):
             if found := _child(node, key):
                 line, node = found
         if near:
-            lines = self.yaml_text.splitlines()[: node.end_mark.line + 1]
-            line = next((at for at in range(line, len(lines)) if near in lines[at]), line)
+            lines = _lines(self.yaml_text)[line : node.end_mark.line + 1]
+            line = next((at for at, text in enumerate(lines, line) if near in text), line)
         return int(line) + 1
+
+
+@lru_cache(maxsize=8)  # One file may hold thousands of nodes, each with a fault.
+def _composed(text: str) -> list[yaml.Node]:
+    return list(yaml.compose_all(text, yaml.CSafeLoader))
+
+
+@lru_cache(maxsize=8)
+def _lines(text: str) -> list[str]:
+    return text.splitlines()
 
 
 def _child(node: yaml.Node, key: str | int) -> tuple[int, yaml.Node] | None:

@@ -12,9 +12,10 @@ from seeknal_dagster.project.graph import Graph
 from seeknal_dagster.project.manifest import Manifest, Metadata
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.origin import Origin
+from seeknal_dagster.project.profiles import Profiles
 from seeknal_dagster.project.resolution import resolve_document
 from seeknal_dagster.project.secrets import without_secrets
-from seeknal_dagster.project.settings import Profiles, Settings
+from seeknal_dagster.project.settings import Settings
 from seeknal_dagster.project.templates import Resolver
 from seeknal_dagster.project.validation import validate
 
@@ -48,6 +49,10 @@ class Project:
     @property
     def cache_folder(self) -> Path:
         return self.root / "target" / "cache"
+
+    @property
+    def tags(self) -> set[str]:
+        return {tag for node in self.nodes.values() for tag in node.tags}
 
     @cached_property
     def graph(self) -> Graph:

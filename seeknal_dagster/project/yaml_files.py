@@ -1,7 +1,7 @@
 """Reading YAML as its author meant it."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -67,6 +67,15 @@ def read_documents(path: Path, name: str) -> tuple[Document, ...]:
     except OSError as error:
         raise ProjectError([Fault(f"Cannot read the file: {error.strerror}.", name)]) from error
     return parse_documents(content, name)
+
+
+def read_existing(root: Path, paths: Iterable[Path]) -> list[Document]:
+    return [
+        document
+        for path in paths
+        if path.is_file()
+        for document in read_documents(path, path.name if path.parent == root else str(path))
+    ]
 
 
 @lru_cache(maxsize=MAX_NODES)  # A sensor reads the same files on every tick.

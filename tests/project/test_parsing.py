@@ -136,6 +136,20 @@ def test_limits(project, extra, words):
     assert words in project.cli("parse", code=2).err
 
 
+def test_more_than_50000_nodes_are_refused(project):
+    nodes = (f"{{kind: source, name: n{n}}}\n" for n in range(50_001))
+    project.write("seeknal/many.yml", "---\n".join(nodes))
+    assert "more than 50,000 nodes" in project.cli("parse", code=2).err
+
+
+def test_thousands_of_faults_in_one_file_each_have_their_line(project):
+    project.write(
+        "seeknal/many.yml",
+        "---\n".join(f"kind: source\nname: n{n}\ninputs: [source.x{n}]\n" for n in range(3000)),
+    )
+    assert "many.yml:11999: source.n2999 reads 'source.x2999'" in project.cli("parse", code=2).err
+
+
 def test_a_chain_of_5000_nodes_plans(project):
     chain = (
         f"kind: transform\nname: n{n}\ninputs: [transform.n{n - 1}]\ntransform: FROM input_0\n"

@@ -191,3 +191,19 @@ def connection():
 def test_any_text_survives_in_a_literal(connection, value):
     sql = Resolver({}, RunParameters({"p": value})).resolve("SELECT '<{{ p }}>'").as_sql()
     assert connection.execute(sql).fetchall() == [(f"<{value}>",)]
+
+
+@given(
+    st.lists(
+        st.sampled_from(["{{p}}", "{{ p }}", "{{\n rules.a }}", "{{ nobody }}", "{ p }", "}}", "é"])
+    )
+)
+def test_placeholders_are_replaced_and_nothing_else_is(pieces):
+    values = {"{{p}}": "{{ today }}", "{{ p }}": "{{ today }}", "{{\n rules.a }}": "<{{ today }}>"}
+    resolver = Resolver({"rules.a": "<{{ p }}>"}, RunParameters({"p": "{{ today }}"}))
+    assert resolver.resolve(" ".join(pieces)) == " ".join(values.get(each, each) for each in pieces)
+
+
+@pytest.mark.parametrize("piece", ["{{", "{{ ", "{{ a(", "{{ a }", "{{ nobody( }}"])
+def test_long_unclosed_text_is_read_in_one_pass(piece):
+    assert Resolver({}, RunParameters()).resolve(piece * 100_000) == piece * 100_000
