@@ -1,8 +1,13 @@
 """The errors that a user can act on. Anything else that escapes is a bug of ours."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+
+_MISSING_TABLE = re.compile(
+    r'Table with name "?([^"\s]+)"? does not exist|TABLE_OR_VIEW_NOT_FOUND[^`]*(\S*)'
+)
 
 
 class SeeknalError(Exception):
@@ -60,3 +65,9 @@ def did_you_mean(name: str, known: Iterable[str], *, cutoff: float = 0.6) -> str
     """
     close = get_close_matches(name, list(known), n=3, cutoff=cutoff)
     return f" Did you mean: {', '.join(close)}?" if close else ""
+
+
+def missing_table(message: str) -> str | None:
+    """The table that an engine's error says does not exist."""
+    found = _MISSING_TABLE.search(message)
+    return found[1] or found[2] if found else None

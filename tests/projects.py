@@ -15,6 +15,10 @@ from seeknal_dagster.cli.app import main
 CHECKOUT = Path(__file__).parents[1]
 
 
+def not_json(word):
+    raise AssertionError(f"{word} is not JSON.")
+
+
 @dataclass
 class Result:
     code: int
@@ -23,7 +27,7 @@ class Result:
 
     @property
     def json(self):
-        return json.loads(self.out)
+        return json.loads(self.out, parse_constant=not_json)
 
     @property
     def nodes(self):

@@ -8,13 +8,15 @@ import typer
 
 from seeknal_dagster.cli import (
     building,
+    catalog,
     compiling,
-    databases,
     environments,
+    explaining,
     inspecting,
     querying,
     setup,
 )
+from seeknal_dagster.cli.option_groups import spread
 from seeknal_dagster.errors import BuildError, SeeknalError
 
 app = typer.Typer(
@@ -33,18 +35,19 @@ for command in (
     building.plan,
     building.run,
     building.dry_run,
-    databases.explain,
-    databases.catalog,
+    explaining.explain,
+    catalog.catalog,
     compiling.compile,
     querying.query,
     environments.history,
     building.rerun,
+    environments.environments,
     environments.compare,
     environments.promote,
     environments.gc,
     inspecting.schema,
 ):
-    app.command()(command)
+    app.command()(spread(command))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Context, Exit, Option
+from typer import Argument, Exit, Option
 
 from seeknal_dagster.cli import options
 from seeknal_dagster.cli.display import (
@@ -15,6 +15,7 @@ from seeknal_dagster.cli.display import (
     progress,
     results_only,
 )
+from seeknal_dagster.cli.option_groups import Parameters, Run
 from seeknal_dagster.errors import BuildError, UsageError
 
 if TYPE_CHECKING:
@@ -23,34 +24,19 @@ if TYPE_CHECKING:
 
 
 def plan(
-    context: Context,
+    given: Run,
     environment: Annotated[str | None, Argument(metavar="[ENV]", show_default=False)] = None,
-    path: options.ProjectPath = options.HERE,
-    full: options.Full = False,
-    nodes: options.Nodes = None,
-    tags: options.Tags = None,
-    exclude_tags: options.ExcludeTags = None,
-    types: options.Types = None,
-    reset: options.Reset = None,
-    param: options.Param = None,
-    params: options.Params = None,
-    date: options.Date = None,
-    start_date: options.StartDate = None,
-    end_date: options.EndDate = None,
-    run_id: options.RunId = None,
-    profile: options.Profile = None,
-    env: options.Environment = None,
-    engine: options.Engine = None,
     format: options.Format = "text",
 ) -> None:
     """Show what `run` would build, and why."""
     from seeknal_dagster.execution.runs import open_planner
     from seeknal_dagster.planning.plan import make_plan
 
-    if environment and env and environment != env:
+    if environment and given.env and environment != given.env:
         raise UsageError("Name the environment once.")
-    bound, scope, name = _prepare(context, environment or env)
-    with open_planner(bound, name) as planner:
+    given.env = given.env or environment
+    bound, scope = given.load_scope()
+    with open_planner(bound, given.environment) as planner:
         planned = make_plan(planner, scope.nodes, scope.forced)
     if format == "json":
         print_json({"nodes": {id: {"reasons": reasons} for id, reasons in planned.items()}})
@@ -62,29 +48,12 @@ def plan(
 
 
 def run(
-    context: Context,
-    path: options.ProjectPath = options.HERE,
-    full: options.Full = False,
-    nodes: options.Nodes = None,
-    tags: options.Tags = None,
-    exclude_tags: options.ExcludeTags = None,
-    types: options.Types = None,
-    reset: options.Reset = None,
-    param: options.Param = None,
-    params: options.Params = None,
-    date: options.Date = None,
-    start_date: options.StartDate = None,
-    end_date: options.EndDate = None,
-    run_id: options.RunId = None,
-    profile: options.Profile = None,
-    env: options.Environment = None,
-    engine: options.Engine = None,
+    given: Run,
     format: options.Format = "text",
     workers: Annotated[int | None, Option(min=1, help="Nodes to build side by side.")] = None,
 ) -> None:
     """Build what is out of date."""
-    bound, scope, environment = _prepare(context, env)
-    _build(bound, scope, environment, format, profile=profile, workers=workers)
+    _build(*given.load_scope(), given.environment, format, profile=given.profile, workers=workers)
 
 
 def rerun(
@@ -103,30 +72,19 @@ def rerun(
 
 
 def dry_run(
-    node: Annotated[str, Argument(help="A node's id, name or file.")],
-    path: options.ProjectPath = options.HERE,
+    given: Parameters,
+    node: options.NodeName,
     limit: Annotated[int, Option(min=0, help="How many rows to show.")] = 10,
-    param: options.Param = None,
-    params: options.Params = None,
-    date: options.Date = None,
-    start_date: options.StartDate = None,
-    end_date: options.EndDate = None,
-    profile: options.Profile = None,
-    env: options.Environment = None,
 ) -> None:
     """Show a node's resolved SQL and a preview of its rows. Stores nothing."""
     from seeknal_dagster.execution.runs import open_trial
     from seeknal_dagster.execution.scheduler import run_graph
-    from seeknal_dagster.planning.selection import Scope, find_node
-    from seeknal_dagster.warehouse.environments import environment_name
+    from seeknal_dagster.planning.selection import Scope
 
-    values = options.run_values(param, params, date, start_date, end_date)
-    bound = options.load(path, values, profile=profile, environment=env)
-    bound.check()
-    node_id = find_node(bound.project, node)
+    bound, node_id = given.load_node(node)
     scope = Scope(frozenset(bound.project.graph.with_ancestors([node_id])), frozenset([node_id]))
     bound.check(scope.nodes)
-    with open_trial(bound, environment_name(env)) as runner:
+    with open_trial(bound, given.environment) as runner:
         outcomes = run_graph(runner, scope)
         outcome = outcomes[node_id]
         if sql := outcome.sql or (outcome.build and outcome.build.sql):
@@ -139,31 +97,6 @@ def dry_run(
             preview = runner.preview(table, limit)
             print_table(preview.columns, preview.rows)
             print(f"{len(preview.rows):,} of {counted(table.rows, 'row')}. Nothing was stored.")
-
-
-def _prepare(context: Context, env: str | None) -> tuple["BoundProject", "Scope", str]:
-    """Read the options that `plan` and `run` share."""
-    from seeknal_dagster.planning.selection import select
-    from seeknal_dagster.warehouse.environments import environment_name
-
-    given = context.params
-    values = options.run_values(
-        given["param"], given["params"], given["date"], given["start_date"], given["end_date"]
-    )
-    bound = options.load(
-        Path(given["path"]),
-        values,
-        run_id=given["run_id"],
-        profile=given["profile"] and Path(given["profile"]),
-        environment=env,
-        engine=given["engine"],
-    )
-    names = ("nodes", "tags", "exclude_tags", "types", "reset")
-    selectors = {name: options.listed(given[name]) for name in names}
-    bound.check(() if any(selectors.values()) else bound.tasks)
-    scope = select(bound.project, full=given["full"], **selectors)
-    bound.check(scope.nodes)
-    return bound, scope, environment_name(env)
 
 
 def _build(

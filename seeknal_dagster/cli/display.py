@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +17,23 @@ _UNWRAPPED_WIDTH = 10_000
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, ensure_ascii=False, default=str))
+    # JSON has no NaN or Infinity.
+    strict = json.loads(json.dumps(value, default=_as_text), parse_constant=lambda _: None)
+    print(json.dumps(strict, indent=2, ensure_ascii=False))
+
+
+def print_records(name: str, records: Sequence[Mapping[str, object]], format: str) -> None:
+    if format == "json":
+        print_json({name: records})
+    elif records:
+        rows = (["" if v is None else _as_text(v) for v in each.values()] for each in records)
+        print_table([key.replace("_", " ") for key in records[0]], rows)
+    else:
+        print(f"No {name} yet.")
+
+
+def _as_text(value: object) -> str:
+    return value.isoformat(timespec="seconds") if isinstance(value, datetime) else str(value)
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

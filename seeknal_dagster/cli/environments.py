@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from seeknal_dagster.cli import options
-from seeknal_dagster.cli.display import assignments, counted, print_json, print_table
-from seeknal_dagster.errors import UsageError, did_you_mean
+from seeknal_dagster.cli.display import assignments, counted, print_json, print_records
+from seeknal_dagster.errors import UsageError
 
 EnvironmentName = Annotated[str, Argument(metavar="ENV")]
 
@@ -19,13 +19,12 @@ def history(
 ) -> None:
     """List the runs of the last 30 days, newest first."""
     from seeknal_dagster.warehouse.runs import RunLog
-    from seeknal_dagster.warehouse.warehouse import open_warehouse
 
-    with open_warehouse(options.locate_warehouse(path)[1], create=False) as warehouse:
+    with options.stored(path) as (_, warehouse):
         runs: list[dict[str, Any]] = [
             {
                 "run_id": run.record.id,
-                "started_at": run.started_at.isoformat(timespec="seconds"),
+                "started_at": run.started_at,
                 "status": run.status,
                 "environment": run.record.environment,
                 "launched_by": run.record.launched_by,
@@ -36,14 +35,18 @@ def history(
             }
             for run in RunLog(warehouse).recent(limit)
         ]
-    if format == "json":
-        print_json({"runs": runs})
-    elif runs:
-        shown = [run | {"parameters": assignments(run["parameters"])} for run in runs]
-        cells = [["" if value is None else value for value in run.values()] for run in shown]
-        print_table([key.replace("_", " ") for key in runs[0]], cells)
-    else:
-        print("No runs yet.")
+    if format == "text":
+        runs = [run | {"parameters": assignments(run["parameters"])} for run in runs]
+    print_records("runs", runs, format)
+
+
+def environments(path: options.ProjectPath = options.HERE, format: options.Format = "text") -> None:
+    """List the environments beside production, and what each keeps."""
+    from seeknal_dagster.warehouse.environments import summarize_environments
+
+    with options.stored(path) as (_, warehouse):
+        found = [asdict(each) for each in summarize_environments(warehouse)]
+    print_records("environments", found, format)
 
 
 def compare(
@@ -53,12 +56,10 @@ def compare(
 ) -> None:
     """Show how an environment's tables differ from production's."""
     from seeknal_dagster.execution import comparison
-    from seeknal_dagster.warehouse.environments import environment_name, existing_environment
-    from seeknal_dagster.warehouse.warehouse import open_warehouse
+    from seeknal_dagster.warehouse.environments import existing_environment
 
-    settings, folder = options.locate_warehouse(path)
-    with open_warehouse(folder, create=False) as warehouse:
-        state = existing_environment(warehouse.database, environment_name(environment))
+    with options.stored(path) as (settings, warehouse):
+        state = existing_environment(warehouse.database, environment)
         differences = list(comparison.compare(settings, warehouse, state))
     if format == "json":
         print_json({"nodes": {each.table_id: asdict(each) for each in differences}})
@@ -78,13 +79,11 @@ def compare(
 
 def promote(environment: EnvironmentName, path: options.ProjectPath = options.HERE) -> None:
     """Switch production to an environment's builds, at once and with no recomputation."""
-    from seeknal_dagster.warehouse import environments
-    from seeknal_dagster.warehouse.warehouse import open_warehouse
+    from seeknal_dagster.warehouse import promotion
+    from seeknal_dagster.warehouse.environments import existing_environment
 
-    with open_warehouse(options.locate_warehouse(path)[1], create=False) as warehouse:
-        name = environments.environment_name(environment)
-        state = environments.existing_environment(warehouse.database, name)
-        moved = environments.promote(warehouse, state)
+    with options.stored(path) as (_, warehouse):
+        moved = promotion.promote(warehouse, existing_environment(warehouse.database, environment))
     print(f"Promoted {counted(len(moved), 'node')}.", *(f"  - {id}" for id in moved), sep="\n")
 
 
@@ -97,29 +96,14 @@ def gc(
     drop_env: Annotated[list[str] | None, Option(metavar="ENV", help="Forget it.")] = None,
 ) -> None:
     """Remove the data files that nothing points to."""
-    from seeknal_dagster.warehouse import environments
-    from seeknal_dagster.warehouse.garbage import collect_garbage
-    from seeknal_dagster.warehouse.state import State
-    from seeknal_dagster.warehouse.warehouse import open_warehouse
+    from seeknal_dagster.warehouse.garbage import collect_garbage, drop_stored
 
-    with open_warehouse(options.locate_warehouse(path)[1], create=False) as warehouse:
-        database = warehouse.database
-        with database.transaction():
-            for name in options.listed(drop_env):
-                name = environments.environment_name(name)
-                environments.drop_environment(environments.existing_environment(database, name))
-            if drop:
-                bound = options.load(path)
-                bound.check()
-                state = State(database)
-                removed = state.visible_builds().keys() - bound.tasks.keys()
-                for node_id in options.listed(drop):
-                    if node_id not in removed:
-                        raise UsageError(
-                            f"{node_id} is not a stored node that has left the project. To empty "
-                            f"one that is in it, use `run --reset`.{did_you_mean(node_id, removed)}"
-                        )
-                    for slot in state.heads(node_id):
-                        state.forget(slot)
+    if drop:
+        bound = options.load(path)
+        bound.check()
+        if kept := sorted(bound.tasks.keys() & options.listed(drop)):
+            raise UsageError(f"{kept[0]} is still in the project. To empty it, use `run --reset`.")
+    with options.stored(path) as (_, warehouse):
+        drop_stored(warehouse, options.listed(drop), options.listed(drop_env))
         collected = collect_garbage(warehouse)
     print(f"Removed {counted(collected.files, 'file')} ({collected.bytes / 1e6:,.1f} MB).")

@@ -3,7 +3,6 @@
 import difflib
 import sys
 from collections import Counter
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
@@ -94,7 +93,7 @@ def schema(
     from seeknal_dagster.loading import load_project
     from seeknal_dagster.project.settings import Settings
 
-    load_project(Path(path))  # Its plugins may register steps.
+    load_project(path)  # Its plugins may register steps.
     print_json(node_schema() if of == "node" else Settings.model_json_schema())
 
 

@@ -2,18 +2,20 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 from seeknal_dagster.errors import UsageError
 
 if TYPE_CHECKING:
     from seeknal_dagster.planning.tasks import BoundProject
     from seeknal_dagster.project.settings import Settings
+    from seeknal_dagster.warehouse.warehouse import Warehouse
 
 HERE = Path()
 
@@ -22,22 +24,8 @@ Format = Annotated[Literal["text", "json"], Option("--format", help="How to prin
 Environment = Annotated[str | None, Option("--env", help="An environment beside production.")]
 Profile = Annotated[Path | None, Option(help="A profiles file to use instead of profiles.yml.")]
 Engine = Annotated[Literal["duckdb", "spark"] | None, Option(help="The engine for this run.")]
-
-Full = Annotated[bool, Option("--full", "-f", help="Build unchanged nodes too. Keeps history.")]
-Nodes = Annotated[
-    list[str] | None, Option("--nodes", "-n", help="Build these and their descendants.")
-]
-Tags = Annotated[list[str] | None, Option(help="Only nodes with these tags, and their ancestors.")]
-ExcludeTags = Annotated[list[str] | None, Option(help="Leave out nodes with these tags.")]
-Types = Annotated[list[str] | None, Option("--types", "-t", help="Only these kinds of node.")]
-Reset = Annotated[list[str] | None, Option(metavar="NODE", help="Discard this node's history.")]
-
+NodeName = Annotated[str, Argument(help="A node's id, name or file.")]
 Param = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A run parameter.")]
-Params = Annotated[str | None, Option(metavar="JSON", help="Run parameters, as an object.")]
-Date = Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The day that the run stands for.")]
-StartDate = Annotated[str | None, Option(help="The parameter `start_date`.")]
-EndDate = Annotated[str | None, Option(help="The parameter `end_date`.")]
-RunId = Annotated[str | None, Option(help="The run's id, instead of a random one.")]
 
 
 def listed(values: Sequence[str] | None) -> list[str]:
@@ -60,24 +48,10 @@ def given_parameters(param: Sequence[str] | None, params: str | None = None) -> 
     return values
 
 
-def run_values(
-    param: Sequence[str] | None,
-    params: str | None,
-    date: str | None,
-    start_date: str | None,
-    end_date: str | None,
-) -> dict[str, Any]:
-    from seeknal_dagster.project.parameters import parameter_values
-
-    given = given_parameters(param, params)
-    return parameter_values(given, day=date, start_date=start_date, end_date=end_date)
-
-
 def load(
     path: Path,
     values: dict[str, Any] | None = None,
     *,
-    run_id: str | None = None,
     profile: Path | None = None,
     environment: str | None = None,
     engine: str | None = None,
@@ -87,7 +61,7 @@ def load(
     from seeknal_dagster.project.parameters import RunParameters
     from seeknal_dagster.warehouse.environments import environment_name
 
-    values = {**(values or {}), **({"run_id": run_id} if run_id else {})}
+    values = values or {}
     run = RunParameters(values)
     if "run_id" in values:
         run = replace(run, run_id=str(values["run_id"]))
@@ -98,12 +72,15 @@ def load(
     return bound
 
 
-def locate_warehouse(path: Path) -> tuple["Settings", Path]:
+@contextmanager
+def stored(path: Path) -> Iterator[tuple["Settings", "Warehouse"]]:
     """For commands that need only what is stored, and so work while a node is half edited."""
     from seeknal_dagster.project.settings import project_root, read_settings
+    from seeknal_dagster.warehouse.warehouse import open_warehouse
 
     root = project_root(path)
     settings = read_settings(root)
     if not any(folder.is_dir() for folder in (root / "seeknal", root / settings.warehouse)):
         raise UsageError(f"{root} is not a Seeknal project. Give the project's folder with --path.")
-    return settings, root / settings.warehouse
+    with open_warehouse(root / settings.warehouse, create=False) as warehouse:
+        yield settings, warehouse

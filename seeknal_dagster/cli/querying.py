@@ -1,6 +1,5 @@
 """The command that reads built nodes."""
 
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ from typer import Argument, Option
 
 from seeknal_dagster.cli import options
 from seeknal_dagster.cli.display import counted, print_table
-from seeknal_dagster.errors import BuildError, UsageError, did_you_mean
+from seeknal_dagster.errors import BuildError, UsageError, did_you_mean, missing_table
 
 if TYPE_CHECKING:
     from seeknal_dagster.connectors.exports import ExportFormat
@@ -24,7 +23,6 @@ _FORMAT_BY_SUFFIX: dict[str, "ExportFormat"] = {
     ".jsonl": "jsonl",
 }
 _MOST_ROWS_IN_A_TABLE = 1000
-_MISSING_TABLE = re.compile(r'Table with name "?([^"\s]+)"? does not exist')
 
 
 def query(
@@ -46,8 +44,7 @@ def query(
     """Run SQL over the built nodes, or compute metrics from them."""
     from seeknal_dagster.connectors.exports import export
     from seeknal_dagster.execution.reading import open_reader
-    from seeknal_dagster.warehouse.environments import environment_name, existing_environment
-    from seeknal_dagster.warehouse.warehouse import open_warehouse
+    from seeknal_dagster.warehouse.environments import existing_environment
 
     if output and output.suffix.lower() not in _FORMAT_BY_SUFFIX:
         raise UsageError(f"--output must end in one of {', '.join(_FORMAT_BY_SUFFIX)}.")
@@ -61,9 +58,8 @@ def query(
         request = MetricRequest(options.load(path, environment=env), *names, filter or ())
     elif dimensions or filter:
         raise UsageError("--dimensions and --filter need --metrics.")
-    settings, folder = options.locate_warehouse(path)
-    with open_warehouse(folder, create=False) as warehouse:
-        state = existing_environment(warehouse.database, environment_name(env))
+    with options.stored(path) as (settings, warehouse):
+        state = existing_environment(warehouse.database, env)
         try:
             needed = request.table_names if request else sql
             with open_reader(settings, warehouse, state, only_for=needed) as session:
@@ -101,10 +97,10 @@ def _print_rows(session: "Session", query: str) -> None:
 
 
 def _explained(message: str, state: "State") -> str:
-    missing = _MISSING_TABLE.search(message)
+    missing = missing_table(message)
     if not missing:
         return message
     built = [id for build in state.visible_builds().values() for id in build.tables]
-    named = [id for id in built if id.partition(".")[2] == missing[1]]
-    hint = did_you_mean(named[0] if named else missing[1], built)
-    return f"No built table is named {missing[1]}.{hint or ' Build it with `run`.'}"
+    named = [id for id in built if id.partition(".")[2] == missing]
+    hint = did_you_mean(named[0] if named else missing, built)
+    return f"No built table is named {missing}.{hint or ' Build it with `run`.'}"

@@ -1,16 +1,24 @@
-"""Reading built nodes with SQL."""
+"""Reading outside any run: built nodes with SQL, and databases through their connectors."""
 
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from seeknal_dagster.components.features import Group, entity_table
-from seeknal_dagster.engines.duckdb import DuckDBEngine, DuckDBSession
+from seeknal_dagster.engines.duckdb import DuckDBEngine, DuckDBSession, connect
+from seeknal_dagster.errors import BuildError
 from seeknal_dagster.project.settings import Settings
 from seeknal_dagster.sqltext import code_tokens
 from seeknal_dagster.warehouse.records import Build
 from seeknal_dagster.warehouse.state import State
 from seeknal_dagster.warehouse.tables import scan
 from seeknal_dagster.warehouse.warehouse import Warehouse
+
+if TYPE_CHECKING:
+    from seeknal_dagster.connectors.connector import Access
+    from seeknal_dagster.planning.tasks import BoundProject
 
 _ASKS_FOR_THE_CATALOG = {"show", "information_schema", "duckdb_views", "duckdb_columns"}
 
@@ -45,3 +53,17 @@ def _entity_queries(builds: Iterable[Build], queries: Mapping[str, str]) -> dict
             group = Group.stored(name, query, columns, build.attributes)
             groups.setdefault(entity.lower(), []).append(group)
     return {f"entity.{entity}": entity_table(members) for entity, members in groups.items()}
+
+
+@contextmanager
+def open_access(bound: "BoundProject") -> Iterator["Access"]:
+    """Access for a connector outside any run, with no secret in its errors."""
+    from seeknal_dagster.connectors.connector import Access
+
+    with ExitStack() as stack:
+        session = DuckDBSession(stack.enter_context(connect(bound.project.settings.timezone)))
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        try:
+            yield Access(session, bound.project, scratch, stack)
+        except BuildError as error:
+            raise BuildError(bound.redactor.error(str(error))) from None

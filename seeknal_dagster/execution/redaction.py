@@ -1,19 +1,16 @@
 """Making what a build reports fit to be stored and shown."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
 from seeknal_dagster.components.steps.apply import WITHHELD, may_quote_data
-from seeknal_dagster.errors import BuildError
+from seeknal_dagster.errors import BuildError, missing_table
 from seeknal_dagster.kinds.context import BuildContext
 from seeknal_dagster.planning.tasks import BoundProject
 from seeknal_dagster.project.secrets import Redactor
 from seeknal_dagster.results import CheckResult
 
 Metrics = dict[str, int | float | str]
-
-_MISSING_TABLE = re.compile(r'Table with name "?([^"\s]+)"? does not exist|TABLE_OR_VIEW_NOT_FOUND')
 
 
 def redact_check(check: CheckResult, redactor: Redactor) -> CheckResult:
@@ -33,7 +30,7 @@ def explain_failure(
     is_masking = context and bound.tasks[context.node.id].spec.hides_input
     if is_masking and isinstance(error, BuildError) and may_quote_data(error):
         message = WITHHELD
-    if context and _MISSING_TABLE.search(message):
+    if context and missing_table(message) is not None:
         listed = ", ".join(context.node.inputs) or "none"
         message += f"\nA node sees only the tables listed under its `inputs` ({listed})."
     sql = (context and context.sql) or (error.sql if isinstance(error, BuildError) else None)

@@ -1,6 +1,5 @@
 """Running a past run again, with the project as it was then."""
 
-import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from seeknal_dagster.planning.tasks import BoundProject, bind
 from seeknal_dagster.project.parameters import RunParameters
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.snapshot import unpack
+from seeknal_dagster.warehouse.environments import rerun_environment
 from seeknal_dagster.warehouse.runs import RunLog
 from seeknal_dagster.warehouse.warehouse import open_warehouse
 
@@ -50,4 +50,4 @@ def restore_run(today: Project, run_id: str, secrets: Mapping[str, Any]) -> Iter
         forced = asked if past.forced is None else past.forced
         scope = Scope(frozenset(project.graph.with_ancestors(asked)), frozenset(forced))
         bound.check(scope.nodes)
-        yield Rerun(bound, scope, "rerun-" + re.sub(r"[^\w.-]", "_", past.id))
+        yield Rerun(bound, scope, rerun_environment(past.id))

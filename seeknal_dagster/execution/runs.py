@@ -74,8 +74,9 @@ def open_run(
     digests = FileDigests(project.cache_folder)
     with open_warehouse(project.warehouse_folder) as warehouse:
         runs = RunLog(warehouse)
-        runs.begin(record, snapshot.digest, snapshot.pack, join)
-        state = create_environment(warehouse.database, environment)
+        with warehouse.database.transaction():
+            state = create_environment(warehouse, environment)
+            runs.begin(record, snapshot.digest, snapshot.pack, join)
         planner = Planner(bound, warehouse, state, digests, refresh)
         with closing(Runner(planner, forced=scope.forced)) as runner:
             yield runner

@@ -1,14 +1,31 @@
 """Environments: sets of pointers that stand beside production's."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 from seeknal_dagster.errors import UsageError, did_you_mean
 from seeknal_dagster.project.settings import PRODUCTION
 from seeknal_dagster.warehouse.database import Database
-from seeknal_dagster.warehouse.records import Head, Slot
+from seeknal_dagster.warehouse.runs import RunLog
 from seeknal_dagster.warehouse.state import State
 from seeknal_dagster.warehouse.warehouse import Warehouse
+
+RERUN_KEPT_FOR = timedelta(days=7)
+
+_RERUN = "rerun-"
+
+
+@dataclass(frozen=True)
+class Summary:
+    name: str
+    nodes: int
+    """How many have a build that production does not."""
+    bytes: int
+    """Of the files that production does not need."""
+    last_run: datetime | None
+    expires: datetime | None
 
 
 def environment_name(name: str | None) -> str:
@@ -19,74 +36,77 @@ def environment_name(name: str | None) -> str:
     return str(name)
 
 
-def list_environments(database: Database) -> list[str]:
-    return [name for (name,) in database.query("SELECT name FROM environments ORDER BY name")]
+def rerun_environment(run_id: str) -> str:
+    return _RERUN + re.sub(r"[^\w.-]", "_", run_id)
 
 
-def create_environment(database: Database, name: str) -> State:
-    if name != PRODUCTION:
+def create_environment(warehouse: Warehouse, name: str) -> State:
+    database = warehouse.database
+    if name != PRODUCTION and name not in _names(database):
+        if name.startswith(_RERUN) and name not in map(rerun_environment, RunLog(warehouse).ids()):
+            raise UsageError(
+                f"Names that start with '{_RERUN}' are for the environments of `rerun`, which "
+                "expire. Choose another."
+            )
         database.query("INSERT OR IGNORE INTO environments VALUES (?)", (name,))
     return State(database, name)
 
 
-def existing_environment(database: Database, name: str) -> State:
-    known = list_environments(database)
+def existing_environment(database: Database, given: str | None) -> State:
+    name, known = environment_name(given), _names(database)
     if name != PRODUCTION and name not in known:
         hint = did_you_mean(name, known) or f" Make it with `run --env {name}`."
         raise UsageError(f"There is no environment '{name}'.{hint}")
     return State(database, name)
 
 
-def drop_environment(state: State) -> None:
+def summarize_environments(warehouse: Warehouse) -> Iterator[Summary]:
+    database, last_runs = warehouse.database, RunLog(warehouse).last_started()
+    production = {head.build.id: head.build for head in State(database).heads().values()}
+    shared = {file for build in production.values() for file in build.files}
+    for name in _names(database):
+        heads = State(database, name).heads().values()
+        own = [head.build for head in heads if head.build.id not in production]
+        paths = map(warehouse.path, {file for build in own for file in build.files} - shared)
+        size = sum(path.stat().st_size for path in paths if path.is_file())
+        last_run = last_runs.get(name)
+        nodes = len({build.node_id for build in own})
+        yield Summary(name, nodes, size, last_run, _expiry(name, last_run))
+
+
+def check_idle(warehouse: Warehouse, name: str) -> None:
+    if RunLog(warehouse).is_running(name):
+        raise UsageError(f"A run is building '{name}'. Try again when it has finished.")
+
+
+def drop_environment(warehouse: Warehouse, state: State) -> None:
     if state.is_production:
         raise UsageError("Production cannot be dropped.")
     with state.database.transaction():
-        _clear(state)
+        check_idle(warehouse, state.environment)
+        clear_pointers(state)
         state.database.query("DELETE FROM deliveries WHERE environment = ?", (state.environment,))
         state.database.query("DELETE FROM environments WHERE name = ?", (state.environment,))
 
 
-def promote(warehouse: Warehouse, state: State) -> list[str]:
-    """Point production at an environment's builds, all at once. Returns the nodes that moved."""
-    if state.is_production:
-        raise UsageError("Name the environment to promote, not production itself.")
-    name, production = state.environment, state.production
-    again = f"Run `run --env {name}`, then promote again."
-    with state.database.transaction():
-        if failed := state.failures():
-            raise UsageError(f"In '{name}', the last build of {_named(failed)} failed. {again}")
-        heads, current = state.heads(), production.heads()
-        if moved_on := [
-            slot for slot, head in heads.items() if _loses_history(head, current.get(slot))
-        ]:
-            raise UsageError(
-                f"Production's history of {_named(moved_on)} has moved on since '{name}' "
-                "forked, and promoting would lose those loads. "
-                f"Start afresh with `gc --drop-env {name}`. {again}"
-            )
-        if lost := [slot for slot, head in heads.items() if not warehouse.has_files(head.build)]:
-            raise UsageError(f"In '{name}', the files of {_named(lost)} are gone. {again}")
-        moved = [
-            slot
-            for slot, head in heads.items()
-            if slot not in current or current[slot].build.id != head.build.id
-        ]
-        for slot in moved:
-            production.publish(Head(heads[slot].build))
-        _clear(state)
-    return list(dict.fromkeys(slot.node_id for slot in moved))
+def drop_expired_environments(warehouse: Warehouse) -> None:
+    runs = RunLog(warehouse)
+    reruns = [name for name in _names(warehouse.database) if name.startswith(_RERUN)]
+    last_runs = runs.last_started() if reruns else {}
+    for name in reruns:
+        expiry = _expiry(name, last_runs.get(name))
+        if (expiry is None or expiry < datetime.now(UTC)) and not runs.is_running(name):
+            drop_environment(warehouse, State(warehouse.database, name))
 
 
-def _loses_history(head: Head, production: Head | None) -> bool:
-    if production is None or not production.build.keeps_history:
-        return False
-    return production.build.version not in (head.forked_from, head.build.version)
-
-
-def _clear(state: State) -> None:
+def clear_pointers(state: State) -> None:
     for table in ("heads", "failures"):
         state.database.query(f"DELETE FROM {table} WHERE environment = ?", (state.environment,))
 
 
-def _named(slots: Iterable[Slot]) -> str:
-    return ", ".join(dict.fromkeys(slot.node_id for slot in slots))
+def _names(database: Database) -> list[str]:
+    return [name for (name,) in database.query("SELECT name FROM environments ORDER BY name")]
+
+
+def _expiry(name: str, last_run: datetime | None) -> datetime | None:
+    return last_run + RERUN_KEPT_FOR if last_run and name.startswith(_RERUN) else None

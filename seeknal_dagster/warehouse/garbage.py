@@ -3,10 +3,20 @@
 import re
 import shutil
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from seeknal_dagster.errors import UsageError, did_you_mean
+from seeknal_dagster.project.settings import PRODUCTION
+from seeknal_dagster.warehouse.environments import (
+    drop_environment,
+    drop_expired_environments,
+    existing_environment,
+)
 from seeknal_dagster.warehouse.leases import live_leases
+from seeknal_dagster.warehouse.locks import without_writers
 from seeknal_dagster.warehouse.runs import RunLog
+from seeknal_dagster.warehouse.state import State
 from seeknal_dagster.warehouse.warehouse import Warehouse
 
 _LEASE_IN_NAME = re.compile(r"\w*\.([0-9a-f]+_[0-9a-f]{8})\.[0-9a-f]{8}\b")
@@ -15,6 +25,22 @@ _LEASE_IN_NAME = re.compile(r"\w*\.([0-9a-f]+_[0-9a-f]{8})\.[0-9a-f]{8}\b")
 class Collected(NamedTuple):
     files: int
     bytes: int
+
+
+def drop_stored(warehouse: Warehouse, node_ids: Sequence[str], environments: Sequence[str]) -> None:
+    """Forget some of production's nodes and some environments: all of them, or none."""
+    production = State(warehouse.database)
+    states = [existing_environment(warehouse.database, name) for name in environments]
+    changing = [state.environment for state in states] + ([PRODUCTION] if node_ids else [])
+    with without_writers(warehouse, changing):
+        for state in states:
+            drop_environment(warehouse, state)
+        for node_id in dict.fromkeys(node_ids):
+            if not (slots := production.heads(node_id)):
+                hint = did_you_mean(node_id, production.visible_builds())
+                raise UsageError(f"{node_id} is not a stored node.{hint}")
+            for slot in slots:
+                production.forget(slot)
 
 
 def collect_garbage(warehouse: Warehouse) -> Collected:
@@ -27,6 +53,7 @@ def collect_garbage(warehouse: Warehouse) -> Collected:
     files = list(warehouse.data_folder.iterdir())
     scratch = list(warehouse.scratch_folder.parent.glob("*"))
     with database.transaction():
+        drop_expired_environments(warehouse)
         RunLog(warehouse).forget_old_runs()
         database.query(
             "UPDATE builds SET retired_at = ?"

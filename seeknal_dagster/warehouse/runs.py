@@ -15,6 +15,8 @@ from seeknal_dagster.warehouse.warehouse import Warehouse
 
 KEPT_FOR = timedelta(days=30)
 
+_ENVIRONMENT = "json_extract(record, '$.environment')"
+
 
 @dataclass(frozen=True)
 class RunRecord:
@@ -82,18 +84,28 @@ class RunLog:
             outcomes = Counter(dict(self._database.query(sql, (id,))))
             ended = "failed" if outcomes["failed"] or outcomes["blocked"] else "succeeded"
             status: Any = ended if finished else "running" if lease in live else "interrupted"
-            began = datetime.fromtimestamp(started).astimezone()
+            began = _local(started)
             seconds = finished and finished - started
             runs.append(
                 PastRun(_RECORD_FORMAT.validate_json(record), began, seconds, status, outcomes)
             )
         return runs
 
-    def is_running(self) -> bool:
+    def is_running(self, environment: str | None = None) -> bool:
         """Whether any run is building now, wherever it was launched."""
-        unfinished = self._database.query("SELECT lease FROM runs WHERE finished_at IS NULL")
+        unfinished = self._database.query(
+            f"SELECT lease, {_ENVIRONMENT} FROM runs WHERE finished_at IS NULL"
+        )
         live = live_leases(self._warehouse.lease_folder) if unfinished else {}
-        return any(lease in live for (lease,) in unfinished)
+        return any(lease in live and environment in (None, name) for lease, name in unfinished)
+
+    def ids(self) -> list[str]:
+        return [id for (id,) in self._database.query("SELECT id FROM runs")]
+
+    def last_started(self) -> dict[str, datetime]:
+        """When each environment last had a run."""
+        sql = f"SELECT {_ENVIRONMENT}, max(started_at) FROM runs GROUP BY 1"
+        return {name: _local(started) for name, started in self._database.query(sql)}
 
     def find(self, run_id: str) -> tuple[RunRecord, bytes]:
         """A run and its project, by the run's id or the start of it."""
@@ -118,3 +130,7 @@ class RunLog:
             self._database.query(
                 "DELETE FROM snapshots WHERE digest NOT IN (SELECT snapshot FROM runs)"
             )
+
+
+def _local(timestamp: float) -> datetime:
+    return datetime.fromtimestamp(timestamp).astimezone()

@@ -5,17 +5,16 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock
 
 from seeknal_dagster.atomic import sync
-from seeknal_dagster.digests import digest
 from seeknal_dagster.warehouse.database import Database, WarehouseError, damaged
 from seeknal_dagster.warehouse.leases import hold_lease
-from seeknal_dagster.warehouse.records import Build, Slot
+from seeknal_dagster.warehouse.records import Build
 
 _OWN_FOLDER = "_seeknal"
 _STATE_FILE = "state.sqlite"
@@ -45,12 +44,20 @@ class Warehouse:
         return self.folder / "leases"
 
     @property
+    def lock_folder(self) -> Path:
+        return self.drafts or self.folder / "locks"
+
+    @property
     def scratch_folder(self) -> Path:
         """For temporary files. It is made by whoever needs it, and removed on closing."""
         return (self.drafts or self.folder) / "scratch" / self.lease
 
     def path(self, file: str) -> Path:
         return self.folder / file
+
+    def without_state(self) -> "Warehouse":
+        """A copy for another process, which reads and writes only files."""
+        return replace(self, database=None)  # type: ignore[arg-type]
 
     def new_file(self, node_id: str, suffix: str = ".parquet") -> str:
         """A name that was never used. The lease in it protects the file until it is published."""
@@ -66,10 +73,6 @@ class Warehouse:
             for file in files:
                 sync(self.path(file))
             sync(self.data_folder)
-
-    def writer_lock(self, environment: str, slot: Slot) -> AbstractContextManager[object]:
-        folder = self.drafts or self.folder / "locks"
-        return FileLock(folder / digest([environment, *slot]), poll_interval=0.01)
 
 
 @contextmanager

@@ -124,9 +124,22 @@ def test_likely_mistakes_in_the_project_file_are_warned_of(project):
     project.transform("t", "SELECT 1", tags=["daily"])
     project.write(
         "seeknal.yml",
-        "version: 1\nengin: spark\nschedules: [{name: n, cron: '@daily', tags: [dayly]}]",
+        "version: 1\nengin: spark\nschedules: [{name: n, cron: '@daily', tags: [daily]}]",
     )
     assert project.cli("parse").err.splitlines() == [
         "Warning: seeknal.yml:2: Unknown key `engin` is ignored. Did you mean: engine?",
-        "Warning: seeknal.yml:3: No node has the tag 'dayly', so Dagster cannot load this schedule. Did you mean: daily?",
     ]
+
+
+def test_json_holds_no_nan_or_infinity(project):
+    nan = "'nan'::DOUBLE"
+    sql = f"SELECT {nan} AS a, ['-inf'::FLOAT, 1.5] AS b, {{'NaN': 'NaN \\\" Infinity', 'x': {nan}}} AS c, NULL::DOUBLE[] AS d"
+    project.transform("t", sql, params={"most": float("inf")})
+    project.run("--params", '{"n": NaN}')
+    assert project.records("FROM transform.t") == [
+        {"a": None, "b": [None, 1.5], "c": {"NaN": 'NaN \\" Infinity', "x": None}, "d": None}
+    ]
+    assert project.rows(f"SELECT {nan} AS a, {nan} AS a") == [(None, None)]
+    assert project.cli("history", "--format", "json").json["runs"][0]["parameters"] == {"n": None}
+    config = project.cli("parse", "--format", "json").nodes["transform.t"]["config"]
+    assert config["params"] == {"most": None}

@@ -144,3 +144,55 @@ def test_rerun_keeps_the_runs_day_and_only_30_days_of_runs(project):
     assert "No run of the last 30 days" in project.cli("rerun", run_id, code=2).err
     project.cli("gc")
     assert state.execute("SELECT count(*) FROM snapshots").fetchone() == (0,)
+
+
+def listed(project):
+    found = project.cli("environments", "--format", "json").json["environments"]
+    return {each.pop("name"): each for each in found}
+
+
+def test_environments_are_listed_with_what_only_they_keep(shop):
+    assert shop.cli("environments").out == "No environments yet.\n"
+    before = set(shop.data_files())
+    shop.run("--env", "same")
+    shop.run("--env", "dev", "--param", "label=other")
+    [own_file] = set(shop.data_files()) - before
+    kept = {name: (e["nodes"], e["bytes"], e["expires"]) for name, e in listed(shop).items()}
+    assert kept == {"dev": (1, own_file.stat().st_size, None), "same": (0, 0, None)}
+    assert "dev" in shop.cli("environments").out
+
+
+@pytest.mark.parametrize(("days", "is_kept"), [(6, True), (8, False), (40, False)])
+def test_only_a_reruns_environment_expires(shop, days, is_kept):
+    shop.run("--env", "dev", "--param", "label=other")
+    shop.run("--run-id", "old", "--param", "label=then")
+    shop.run()
+    files = shop.data_files()
+    shop.cli("rerun", "old")
+    assert listed(shop)["rerun-old"]["expires"] > listed(shop)["rerun-old"]["last_run"]
+    state = sqlite3.connect(shop.root / "warehouse/_seeknal/state.sqlite", isolation_level=None)
+    state.execute("UPDATE runs SET started_at = ?", [time.time() - days * 86400])
+    shop.run()
+    assert list(listed(shop)) == (["dev", "rerun-old"] if is_kept else ["dev"])
+    assert (shop.data_files() != files) == is_kept
+
+
+def test_an_environment_of_ones_own_cannot_have_a_name_that_expires(shop):
+    assert "Choose another" in shop.cli("run", "--env", "rerun-mine", code=2).err
+    assert len(shop.cli("history", "--format", "json").json["runs"]) == 1
+
+
+def test_promote_keeps_later_loads_of_a_node_that_was_partitioned_anew(project):
+    def define(**keys):
+        project.transform("log", "FROM input_0", "source.day", write={"mode": "append"}, **keys)
+
+    project.source("day", "n\n1\n")
+    define()
+    project.run()
+    define(partitions={"by": "day", "start": "2025-01-01", "end": "2025-01-02"})
+    project.run("--env", "dev", "--reset", "log")
+    define()
+    project.source("day", "n\n2\n")
+    project.run()
+    assert "has moved on" in project.cli("promote", "dev", code=2).err
+    assert project.rows("transform.log") == [(1,), (2,)]
