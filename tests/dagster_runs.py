@@ -52,3 +52,42 @@ def stale_nodes(defs, instance):
     resolver = CachingStaleStatusResolver(instance, graph, LoadingContextForTest(instance))
     keys = graph.get_all_asset_keys()
     return {".".join(key.path) for key in keys if resolver.get_status(key).value == "STALE"}
+
+
+class Daemon:
+    """Does with each tick's result what Dagster's daemon does."""
+
+    def __init__(self, project):
+        self.project, self.instance, self.cursor = project, dg.DagsterInstance.ephemeral(), None
+        self.reload()
+
+    def reload(self):
+        self.defs = build_definitions(self.project.root)
+
+    def tick(self, launch=True):
+        """The nodes that it asked for, or why it asked for none."""
+        context = dg.build_sensor_context(self.instance, self.cursor, definitions=self.defs)
+        self.last = self.defs.resolve_sensor_def("seeknal_changes").evaluate_tick(context)
+        self.cursor = self.last.cursor
+        for event in self.last.asset_events:
+            self.instance.report_runless_asset_event(event)
+        if not self.last.run_requests:
+            return self.last.skip_message
+        [request] = self.last.run_requests
+        job = self.defs.resolve_job_def(request.job_name)
+        if launch:
+            job.execute_in_process(
+                request.run_config,
+                asset_selection=request.asset_selection,
+                tags=request.tags,
+                instance=self.instance,
+                raise_on_error=False,
+            )
+        else:
+            self.instance.create_run_for_job(job, tags=request.tags)
+        if request.asset_selection is None:
+            return set(request.run_config["ops"]["seeknal_catch_up_nodes"]["config"]["nodes"])
+        return {".".join(key.path) for key in request.asset_selection}
+
+
+IDLE = "Nothing is out of date."

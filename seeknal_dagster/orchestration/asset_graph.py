@@ -51,6 +51,9 @@ class AssetGraph:
     def keys(self, node_ids: Iterable[str]) -> list[dg.AssetKey]:
         return [self.specs[id].key for id in node_ids]
 
+    def partitioned(self, node_ids: Iterable[str]) -> list[str]:
+        return [id for id in node_ids if self.specs[id].partitions_def is not None]
+
     def unpartitioned(self, node_ids: Iterable[str]) -> list[str]:
         return [id for id in node_ids if self.specs[id].partitions_def is None]
 

@@ -6,14 +6,12 @@ import dagster as dg
 
 from seeknal_dagster.orchestration.asset_graph import AssetGraph, ProjectLike
 from seeknal_dagster.orchestration.assets import build_assets
+from seeknal_dagster.orchestration.catch_up import build_catch_up_job
 from seeknal_dagster.orchestration.collector import collecting_rarely
-from seeknal_dagster.orchestration.jobs import (
-    build_asset_job,
-    build_partition_jobs,
-    build_rerun_job,
-    build_schedules,
-)
+from seeknal_dagster.orchestration.jobs import build_asset_job, build_partition_jobs
+from seeknal_dagster.orchestration.rerun import build_rerun_job
 from seeknal_dagster.orchestration.resource import SeeknalResource
+from seeknal_dagster.orchestration.schedules import build_schedules
 from seeknal_dagster.orchestration.sensor import sensor_for
 from seeknal_dagster.orchestration.translator import SeeknalTranslator
 
@@ -42,11 +40,13 @@ def build_definitions(
         project = SeeknalResource(project, root=root)
     graph = AssetGraph.load(project, translator)
     jobs = {build: build_asset_job(graph, build) for build in ("all", "changed")}
+    catch_up = build_catch_up_job(graph)
+    others = [*build_partition_jobs(graph), build_rerun_job(graph), catch_up]
     return dg.Definitions(
         assets=build_assets(graph),
         resources={graph.resource_key: graph.resource},
-        jobs=[*jobs.values(), *build_partition_jobs(graph), build_rerun_job(graph)],
-        schedules=list(build_schedules(graph, jobs)),
-        sensors=[sensor_for(graph, jobs["changed"], webserver_url, sensor_status)],
+        jobs=[*jobs.values(), *filter(None, others)],
+        schedules=list(build_schedules(graph, jobs, catch_up)),
+        sensors=[sensor_for(graph, jobs["changed"], catch_up, webserver_url, sensor_status)],
         executor=executor,
     )

@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Collection
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Collection
+from dataclasses import asdict, dataclass, field, replace
 from urllib.parse import urlsplit
 
 import dagster as dg
@@ -11,6 +11,7 @@ import dagster as dg
 from seeknal_dagster.digests import digest
 from seeknal_dagster.errors import SeeknalError
 from seeknal_dagster.orchestration.asset_graph import AssetGraph, ProjectLike
+from seeknal_dagster.orchestration.catch_up import build_catch_up_job, catch_up_config
 from seeknal_dagster.orchestration.collector import collecting_rarely
 from seeknal_dagster.orchestration.jobs import AssetJob, build_asset_job
 from seeknal_dagster.orchestration.reporting import unreported
@@ -19,7 +20,7 @@ from seeknal_dagster.orchestration.translator import SeeknalTranslator
 from seeknal_dagster.planning.file_digests import FileDigests
 from seeknal_dagster.planning.plan import make_plan
 from seeknal_dagster.planning.planner import Planner
-from seeknal_dagster.planning.remembered import bind_as_last_built
+from seeknal_dagster.planning.remembered import Remembered, bind_as_last_built
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.warehouse.runs import RunLog
 from seeknal_dagster.warehouse.state import State
@@ -54,11 +55,16 @@ def build_change_sensor(
         default_status: Whether it runs before someone switches it on.
     """
     graph = AssetGraph.load(project, translator)
-    return sensor_for(graph, build_asset_job(graph, "changed"), webserver_url, default_status)
+    jobs = build_asset_job(graph, "changed"), build_catch_up_job(graph)
+    return sensor_for(graph, *jobs, webserver_url, default_status)
 
 
 def sensor_for(
-    graph: AssetGraph, job: AssetJob, webserver_url: str | None, status: dg.DefaultSensorStatus
+    graph: AssetGraph,
+    job: AssetJob,
+    catch_up: dg.JobDefinition | None,
+    webserver_url: str | None,
+    status: dg.DefaultSensorStatus,
 ) -> dg.SensorDefinition:
     name = f"{graph.resource_key}_changes"
     url = (
@@ -67,21 +73,31 @@ def sensor_for(
         or os.environ.get("SEEKNAL_WEBSERVER_URL")
     )
 
+    def request(node_ids: Collection[str]) -> dg.RunRequest:
+        tags = {BUILD_TAG: "noticed"}
+        if catch_up and graph.partitioned(node_ids):
+            config = catch_up_config(graph, node_ids)
+            return dg.RunRequest(job_name=catch_up.name, run_config=config, tags=tags)
+        keys = graph.keys(sorted(node_ids))
+        return dg.RunRequest(job_name=job.name, asset_selection=keys, tags=tags)
+
     @dg.sensor(
         name=name,
-        job=job,
+        jobs=[job, catch_up] if catch_up else [job],
         minimum_interval_seconds=_INTERVAL_SECONDS,
         default_status=status,
         description="Builds the nodes that an edit or new data affects.",
     )
     def watch(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        tick = _Tick(context, graph, name, url, _Cursor(**json.loads(context.cursor or "{}")))
+        cursor = _Cursor(**json.loads(context.cursor or "{}"))
+        tick = _Tick(context, graph, name, url, cursor, request)
         try:
             with collecting_rarely():
                 result = tick.evaluate()
         except SeeknalError as error:  # A half-saved project is no failure of the sensor.
             result = dg.SensorResult(skip_reason=str(error))
-        return result._replace(cursor=json.dumps(asdict(tick.cursor)))
+        context.update_cursor(json.dumps(asdict(cursor)))
+        return result
 
     return watch
 
@@ -91,6 +107,8 @@ class _Cursor:
     reloaded_for: str | None = None
     """The definitions for which a reload was last asked, so that it is asked once."""
     reported: str | None = None
+    turn: int = 0
+    """Counts ticks, so that each looks at other old partitions."""
     attempts: dict[str, tuple[str, int]] = field(default_factory=dict)
     """For each node that started a run: what it looked like, and how many runs it has had."""
 
@@ -102,6 +120,7 @@ class _Tick:
     name: str
     webserver_url: str | None
     cursor: _Cursor
+    request: Callable[[Collection[str]], dg.RunRequest]
 
     def evaluate(self) -> dg.SensorResult:
         own_runs = dg.RunsFilter(tags={"dagster/sensor_name": self.name}, statuses=_UNFINISHED)
@@ -116,8 +135,7 @@ class _Tick:
     def _compare(self, project: Project, warehouse: Warehouse) -> dg.SensorResult:
         resource = self.loaded.resource
         state = State(warehouse.database, resource.environment_name).frozen()
-        builds = state.visible_builds()
-        remembered = bind_as_last_built(project, resource.run_parameters(), builds)
+        remembered = bind_as_last_built(project, resource.run_parameters(), state)
         remembered.bound.check()
         is_as_loaded = _definitions(project) == _definitions(self.loaded.bound.project)
         if is_as_loaded:
@@ -127,8 +145,7 @@ class _Tick:
 
         digests = FileDigests(project.cache_folder)
         planner = Planner(remembered.bound, warehouse, state, digests, refresh=False)
-        partitioned = {id for id, task in remembered.bound.tasks.items() if task.spec.partitions}
-        planned = make_plan(planner, project.nodes.keys() - remembered.unrepeatable - partitioned)
+        planned = self._plan(planner, remembered)
         notes = []
         if unknown := self._needing_reload(project, planned):
             notes.append(f"Reload the code location to build {_some(unknown)}.")
@@ -138,9 +155,9 @@ class _Tick:
         to_build -= project.graph.with_descendants(given_up)
         digests.save()
 
-        standing = builds.keys() & self.loaded.specs.keys() - planned.keys()
-        current = {id: state.visible_parts(id) for id in standing}
-        marker = digest([sorted(builds[id].id for id in standing), is_as_loaded])
+        standing = self.loaded.specs.keys() - planned.keys()
+        current = {id: parts for id in standing if (parts := state.visible_parts(id))}
+        marker = digest([sorted(b.id for parts in current.values() for b in parts), is_as_loaded])
         reports = []
         if marker != self.cursor.reported:
             reports = list(unreported(self.context.instance, self.loaded, current))
@@ -151,9 +168,16 @@ class _Tick:
             return dg.SensorResult(skip_reason=skip_reason, asset_events=list(reports))
         for note in notes:
             self.context.log.warning(note)
-        selection = self.loaded.keys(sorted(to_build))
-        request = dg.RunRequest(asset_selection=selection, tags={BUILD_TAG: "noticed"})
-        return dg.SensorResult([request], asset_events=list(reports))
+        return dg.SensorResult([self.request(to_build)], asset_events=list(reports))
+
+    def _plan(self, planner: Planner, remembered: Remembered) -> dict[str, list[str]]:
+        """An idle tick looks at a few partitions of each node, and any other tick at all."""
+        scope = planner.bound.tasks.keys() - remembered.unrepeatable
+        if planner.bound.chosen_parts and not self.cursor.attempts:
+            self.cursor.turn += 1
+            if not make_plan(replace(planner, bound=remembered.sampled(self.cursor.turn)), scope):
+                return {}
+        return make_plan(planner, scope)
 
     def _reload(self, project: Project) -> bool:
         wanted = digest(repr(_definitions(project)))
@@ -185,6 +209,7 @@ class _Tick:
             id
             for id in planned
             if id not in known
+            or ("partitions" in project.nodes[id].config) != ("partitions" in known[id].config)
             or set(project.nodes[id].upstream).difference(known[id].upstream).intersection(planned)
         ]
 
@@ -194,7 +219,7 @@ class _Tick:
         for id in to_build:
             if not any(parent in to_build for parent in nodes[id].upstream):
                 inputs = map(planner.state.visible_build, nodes[id].upstream)
-                seen = asdict(planner.observe(planner.bound.tasks[id]).fingerprint)
+                seen = [asdict(planner.observe(t).fingerprint) for t in planner.bound.parts(id)]
                 looks = digest([seen, [build and build.version for build in inputs]])
                 looked, count = self.cursor.attempts.get(id, (looks, 0))
                 count = count if looked == looks else 0

@@ -61,6 +61,8 @@ class BoundProject:
     project: Project
     run: RunParameters
     tasks: Mapping[str, Task]
+    chosen_parts: Mapping[str, Mapping[Window, RunParameters]] | None = None
+    """When given, the run covers just these partitions, each with parameters of its own."""
 
     @cached_property
     def redactor(self) -> Redactor:
@@ -92,9 +94,16 @@ class BoundProject:
         task = self.tasks[node_id]
         if not (partitions := task.spec.partitions):
             return [task]
+        runs: Mapping[Window, RunParameters]
+        if within:
+            runs = dict.fromkeys(partitions.windows(within), task.run)
+        elif self.chosen_parts is None:
+            runs = dict.fromkeys(self._windows[node_id], task.run)
+        else:
+            runs = self.chosen_parts[node_id]
         parts = []
-        for window in partitions.windows(within) if within else self._windows[node_id]:
-            run = _in_window(task.run, *map(partitions.text, window))
+        for window, run in runs.items():
+            run = _in_window(run, *map(partitions.text, window))
             parts.append(replace(_bind(task.node, self.project, run), window=window))
         return parts
 

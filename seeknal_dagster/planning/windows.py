@@ -13,8 +13,9 @@ from seeknal_dagster.project.project import Project
 def windows_of_run(
     partitions: Mapping[str, Partitions], project: Project, run: RunParameters
 ) -> dict[str, list[Window]]:
-    """Those between the run's dates, or with no end date all that have ended by the run's day."""
-    now = run.now.astimezone(ZoneInfo(project.settings.timezone)).replace(tzinfo=None)
+    """Those between the run's dates, or with no end date all that have ended by the run's time."""
+    zone = ZoneInfo(project.settings.timezone)
+    now = run.now.astimezone(zone).replace(tzinfo=None)
     start, end = (
         parse_moment(run.values[name], f"`{name}`") if name in run.values else None
         for name in ("start_date", "end_date")
@@ -23,7 +24,10 @@ def windows_of_run(
         raise UsageError("The end date is before the start date.")
     if end and end == start:  # The end is exclusive, but nobody asks for no partition at all.
         end += timedelta(days=1) if end.time() == time() else timedelta(seconds=1)
-    ended_by = datetime.combine(run.given_day, time()) if run.given_day else now
+    if run.scheduled_at:
+        ended_by = run.scheduled_at.astimezone(zone).replace(tzinfo=None)
+    else:
+        ended_by = datetime.combine(run.given_day, time()) if run.given_day else now
     asked = Window(start or datetime.min, min(end or ended_by, now))
 
     windows: dict[str, list[Window]] = {}
