@@ -74,12 +74,22 @@ class Delivery:
     spark_query: Callable[[], str] | None = None
     """The same rows, for that session."""
 
+    def send(self, access: Access, write: Callable[[Access], None], to: Path | None = None) -> None:
+        """Call `write` on an executor if the node's engine is Spark. `to` is the file it writes."""
+        if self.spark is None:
+            return write(access)
+        from seeknal_dagster.connectors.executor import write_on_executor
+
+        return write_on_executor(self.spark(), access, write, to)
+
 
 class SourceConnector(OpenModel):
     """A source's `params`, together with its type and `table`."""
 
     is_incremental: ClassVar[bool] = False
     """Whether `freshness.time_column` makes each build read only the new rows."""
+    variable_prefixes: ClassVar[tuple[str, ...]] = ()
+    """Of the environment values that `read` needs, besides those that a profile names."""
 
     type: str
     table: str | None = None

@@ -111,6 +111,6 @@ def _outcome(work: Callable[[], Any]) -> Any:
             return _Failure(BuildError(f"On Spark's worker {socket.gethostname()}: {error}"))
         cause = ExecutorTraceback(traceback.format_exc()) if error.__cause__ else None
         return _Failure(error, cause)
-    except Exception:
+    except Exception:  # noqa: BLE001 - The driver raises it.
         bug = RuntimeError("A task on Spark met an error that it does not expect.")
         return _Failure(bug, ExecutorTraceback(traceback.format_exc()))

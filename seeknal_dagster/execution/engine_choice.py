@@ -29,6 +29,7 @@ def build_on_engine(spec: NodeSpec, context: BuildContext) -> Output:
             if spec.engine == "spark":
                 message = f"The node has `engine: spark`, and cannot run there. {refusal}"
                 raise BuildError(message, sql=refusal.sql) from None
+            context.has_fallen_back = True
             reason = context.redact(str(refusal)).partition(". ")[0].removesuffix(".") + "."
     context.use_engine("duckdb")
     context.sql = None

@@ -75,10 +75,14 @@ class BuildContext:
     """What a Python function left in `ctx.state`."""
     engine_name: Dialect = "duckdb"
     """The engine behind `session`, `view`, `scan` and `store`. Deliveries start on DuckDB."""
+    has_fallen_back: bool = False
+    """Whether it is on DuckDB because Spark refused the node."""
     stored: dict[str, Table] = field(default_factory=dict)
     """Queries whose rows are in the warehouse already, so that `store` need not copy them."""
     reads_in_order: bool = True
     """Whether the order of the inputs' rows can show in the result. Keeping it slows Spark."""
+    started: float = 0
+    """When the build began, by `time.perf_counter`."""
     new_files: list[str] = field(default_factory=list)
     _views: set[str] = field(default_factory=set)
 

@@ -16,7 +16,7 @@ from seeknal_dagster.kinds.targets.exposures import (
     FileTarget,
     NotificationTarget,
     UnsupportedTarget,
-    exposed_rows,
+    exposed_table,
 )
 from seeknal_dagster.models import Lowered, Section
 from seeknal_dagster.project.secrets import without_secrets
@@ -128,13 +128,17 @@ class Exposure(NodeSpec):
 
     def build(self, context: "BuildContext") -> Output:
         if self.type in ("file", "api"):
-            exposed_rows(context)  # A missing table fails in every environment.
+            exposed_table(context)  # A missing table fails in every environment.
         return Output()
 
     def targets(self, environment: str) -> Sequence[Target]:
         if isinstance(self.target, DatabaseTarget):
             return [DatabaseTarget.of(self.target.connector, environment)]
         return [self.target] if self.target and environment == PRODUCTION else []
+
+    @property
+    def why_not_spark(self) -> str | None:
+        return None if self.type in ("file", "api", "database") else "It sends no rows."
 
     def labels(self) -> tuple[str, ...]:
         return (self.target.format,) if isinstance(self.target, FileTarget) else ()

@@ -13,7 +13,7 @@ from seeknal_dagster.connectors.lakehouse.connectors import LakehouseSource
 from seeknal_dagster.connectors.registry import source_connector
 from seeknal_dagster.digests import digest
 from seeknal_dagster.engines.session import Dialect
-from seeknal_dagster.kinds.reading.fetched import Reading
+from seeknal_dagster.kinds.reading.fetched import Fetch, Reading
 from seeknal_dagster.kinds.reading.placement import Placement, in_engine, placement_metrics
 from seeknal_dagster.kinds.spec import Output, Watch
 from seeknal_dagster.kinds.table import TableSpec
@@ -21,12 +21,11 @@ from seeknal_dagster.models import Lowered, OpenModel
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.secrets import without_secrets
+from seeknal_dagster.warehouse.records import Table
 from seeknal_dagster.warehouse.tables import copy_table
 
 if TYPE_CHECKING:
     from seeknal_dagster.kinds.context import BuildContext
-
-_READ_BY_SPARK = ("parquet", "hive", "delta", "iceberg")
 
 
 class Freshness(OpenModel):
@@ -45,7 +44,7 @@ class Source(TableSpec):
     pushdown: bool = True
     """Whether leading steps may run in the source's database."""
 
-    _fetched: str | None = PrivateAttr(None)
+    _fetched: str = PrivateAttr("")
 
     @cached_property
     def connector(self) -> SourceConnector:
@@ -83,45 +82,78 @@ class Source(TableSpec):
         return bool(self.steps) or self.connector.has_row_order
 
     def build(self, context: "BuildContext") -> Output:
-        reading = self._read_ahead(context)
-        if reading is None:
-            return super().build(context)
-        rest = self.model_copy(update={"steps": reading.steps or self.steps})
+        on_spark = self._query_on_spark(context)
+        reading = Reading(on_spark) if on_spark else self._read(context)
+        rest = self.model_copy(update={"steps": (*reading.done, *self.steps[len(reading.done) :])})
         rest._fetched = reading.query
         output = super(Source, rest).build(context)
-        context.sql = reading.remote_sql or context.sql
+        context.sql = reading.sql or context.sql
+        is_placed = self.time_column or isinstance(self.connector, RemoteSource)
+        unpushed = placement_metrics(self._unpushed()) if is_placed else {}
         return replace(
             output,
-            metrics=reading.metrics | output.metrics,
+            metrics=reading.metrics | unpushed | output.metrics,
             artifacts=reading.artifacts | output.artifacts,
             memory=reading.memory | output.memory,
         )
 
-    def _read_ahead(self, context: "BuildContext") -> Reading | None:
-        if not (self.time_column or self.steps or self.partitions):
-            return None
+    def query(self, context: "BuildContext") -> str:
+        return self._fetched
+
+    def _query_on_spark(self, context: "BuildContext") -> str | None:
+        """If Spark has a reader of its own for these rows."""
         connector = self.connector
+        if self._may_be_in_catalog(context.project):
+            from seeknal_dagster.kinds.reading.spark import from_catalog
+
+            if query := from_catalog(context, str(self.table)):
+                return query
+        if context.engine_name != "spark" or self.time_column:
+            return None
+        if isinstance(connector, LakehouseSource):
+            context.sql = connector.read_on_spark(context.spark, context.project)
+            return context.sql
+        from seeknal_dagster.kinds.reading.spark import from_parquet
+
+        return from_parquet(context, connector)
+
+    def _read(self, context: "BuildContext") -> Reading:
+        """By DuckDB, here or on an executor. The query is for the node's engine."""
+        fetch = self._fetch(context)
+        is_copy = not (self.steps or self.write or self.partitions)
+        # Also when its steps have fallen back, since the driver may have no route to the source.
+        if context.engine_name == "spark" or context.has_fallen_back:
+            from seeknal_dagster.kinds.reading.spark import fetch_on_executor
+
+            reading = fetch_on_executor(context, self.connector, fetch)
+        else:
+            reading = fetch(context.access)
+        query = context.sql = reading.query
+        table = reading.table
+        if is_copy and not table and self.source == "parquet":
+            table = self._copied_file(context, query)
+        if table:
+            # Spark never opens a mere copy, which may therefore hold types that it lacks.
+            query = query if is_copy else context.scan(table)
+            context.stored[query] = table
+        return replace(reading, query=query)
+
+    def _fetch(self, context: "BuildContext") -> Fetch:
+        connector, window = self.connector, context.window
         if self.time_column:
-            from seeknal_dagster.kinds.reading.increments import read_increment
+            from seeknal_dagster.kinds.reading.increments import fetch_increment
 
             place = [connector.address(context.project), self.table, connector.table_param]
             origin = digest([*place, self.time_column.lower()])
-            reading = read_increment(context, connector, self.time_column, origin)
-            return replace(reading, metrics=reading.metrics | placement_metrics(self._unpushed()))
-        if not isinstance(connector, RemoteSource):
-            return None
-        metrics, column = (
-            placement_metrics(self._unpushed()),
-            self.partitions and self.partitions.column,
-        )
-        if column and context.window and self.pushdown and connector.pushdown:
-            rows = connector.read_around(context.access, column, *context.window)
-            return Reading(rows, metrics=metrics)
-        if metrics or not self.steps:
-            return Reading(connector.read(context.access), metrics=metrics)
-        from seeknal_dagster.kinds.reading.pushdown import read_with_pushdown
+            return fetch_increment(context, connector, self.time_column, origin)
+        if isinstance(connector, RemoteSource) and self.pushdown and connector.pushdown:
+            if window and (column := self.partitions and self.partitions.column):
+                return lambda access: Reading(connector.read_around(access, column, *window))
+            if self.steps and not self.partitions:
+                from seeknal_dagster.kinds.reading.pushdown import fetch_with_pushdown
 
-        return read_with_pushdown(connector, self.steps, context.access, context.dialect)
+                return fetch_with_pushdown(connector, self.steps, context.dialect)
+        return lambda access: Reading(connector.read(access))
 
     def placements(self, access: Access, dialect: Dialect) -> tuple[list[Placement], str | None]:
         """Where each step would run, and what the database would be asked."""
@@ -150,43 +182,16 @@ class Source(TableSpec):
             return []
         return [in_engine(step, reason) for step in self.steps]
 
-    def query(self, context: "BuildContext") -> str:
-        if self._may_be_in_catalog(context.project):
-            from seeknal_dagster.kinds.reading.spark import from_catalog
-
-            if query := from_catalog(context, str(self.table)):
-                return query
-        is_for_spark = context.engine_name == "spark" and not self._fetched
-        if is_for_spark and isinstance(self.connector, LakehouseSource):
-            context.sql = self.connector.read_on_spark(context.spark, context.project)
-            if context.sql:
-                return context.sql
-        context.sql = self._fetched or self.connector.read(context.access)
-        if context.engine_name == "duckdb":
-            if self.source == "parquet" and not (self.steps or self.write or self.partitions):
-                self._copy_unchanged(context, context.sql)
-            return context.sql
-        from seeknal_dagster.kinds.reading.spark import hand_to_spark
-
-        return hand_to_spark(context, self.connector, context.sql)
-
-    def _copy_unchanged(self, context: "BuildContext", query: str) -> None:
+    def _copied_file(self, context: "BuildContext", query: str) -> Table | None:
         """A Parquet file that needs no conversion is copied, which is far quicker than a write."""
-        paths = self.connector.signs(context.project).files
-        if len(paths) == 1:
-            session, file = context.duckdb, context.new_file()
-            if table := copy_table(session, context.warehouse, paths[0], query, file):
-                context.stored[query] = table
+        [path, *others] = self.connector.signs(context.project).files
+        if others:
+            return None
+        return copy_table(context.duckdb, context.warehouse, path, query, context.new_file())
 
     def _may_be_in_catalog(self, project: Project) -> bool:
         is_hive = self.source == "hive" and self.engine_in(project) == "spark"
         return is_hive and is_table_name(str(self.table))
-
-    @property
-    def why_not_spark(self) -> str | None:
-        if self.steps or self.audits or self.source in _READ_BY_SPARK or super().keeps_history:
-            return None
-        return f"It only copies a {self.source} source, which DuckDB reads exactly."
 
     def labels(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((self.connector.label, *super().labels())))

@@ -1,5 +1,13 @@
 import pytest
 
+from tests.databases.conftest import (  # noqa: F401
+    _own_home_profiles,
+    maria,
+    mariadb_server,
+    pg,
+    postgresql_server,
+)
+
 
 @pytest.fixture
 def shop(project, spark):

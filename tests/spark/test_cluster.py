@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -13,6 +12,8 @@ import pyspark
 import pytest
 import yaml
 
+from tests.databases.servers import PASSWORD, free_port
+from tests.databases.support import connect_to, read_table
 from tests.projects import Project
 from tests.spark.support import as_text, described, engines, run_apart
 
@@ -23,18 +24,13 @@ SPARK_CLASS = Path(pyspark.__file__).with_name("bin") / "spark-class"
 LIGHT_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
 @pytest.fixture
 def master(tmp_path):
     environment = os.environ | {
         "SPARK_HOME": str(SPARK_CLASS.parents[1]),
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_DAEMON_JAVA_OPTS": f"{LIGHT_JVM} -Dspark.master.rest.enabled=false",
-        "PYSPARK_PYTHON": sys.executable,
+        "PGPASSWORD": PASSWORD,  # Which the driver lacks, so only a worker can log in.
     }
     port = free_port()
     url = f"spark://127.0.0.1:{port}"
@@ -60,7 +56,7 @@ def master(tmp_path):
         yield url
 
 
-def test_the_example_gives_the_tables_that_duckdb_gives(master, tmp_path):
+def test_the_example_gives_the_tables_that_duckdb_gives(master, tmp_path, postgresql_server):
     ignored = shutil.ignore_patterns("warehouse", "target", ".dagster")
     local, spread = (
         Project(shutil.copytree(EXAMPLE, tmp_path / name, ignore=ignored))
@@ -71,6 +67,7 @@ def test_the_example_gives_the_tables_that_duckdb_gives(master, tmp_path):
         "spark.master": master,
         "spark.driver.host": "127.0.0.1",
         "spark.ui.enabled": False,
+        "spark.pyspark.python": sys.executable,
         "spark.driver.extraJavaOptions": LIGHT_JVM,
         "spark.executor.extraJavaOptions": LIGHT_JVM,
         "spark.scheduler.minRegisteredResourcesRatio": 1,
@@ -78,11 +75,18 @@ def test_the_example_gives_the_tables_that_duckdb_gives(master, tmp_path):
         "spark.sql.shuffle.partitions": 2,
     }
     spread.write("seeknal.yml", yaml.safe_dump(settings))
-    environment = os.environ | {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
+    database = connect_to(spread, postgresql_server.new_database(), password="")
+    database.execute("CREATE TABLE t AS SELECT 7 AS n")
+    read_table(spread, materializations=[{"type": "postgresql", "connection": "db", "table": "u"}])
+    refused = spread.run("--nodes", "source.t", code=1)
+    assert "no password supplied" in refused.nodes["source.t"]["error"]
 
     expected = local.run("--date", "2026-04-01")
     result = run_apart(spread, "--engine", "spark", "--date", "2026-04-01", env=environment)
-    assert result.built == expected.built
+    assert result.built == expected.built | {"source.t"}
+    assert database.rows("SELECT n FROM u") == [(7,)]
+    assert {engines(result)[id] for id in result.built if id.startswith("source.")} == {"spark"}
     transforms = [id for id in result.built if id.startswith("transform.")]
     assert sum(engines(result)[id] == "spark" for id in transforms) >= 0.9 * len(transforms)
     for id in transforms:

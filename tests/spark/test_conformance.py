@@ -32,7 +32,7 @@ def test_every_case_gives_seeknals_results_and_most_sql_runs_on_spark(spark, tmp
                     assert engines(result)[id] == "spark", result.nodes[id]
             case.assert_tables_and_files()
     elsewhere = {key: said for key, said in transforms.items() if said["engine"] != "spark"}
-    assert len(elsewhere) <= len(transforms) / 10, elsewhere
+    assert 1 - len(elsewhere) / len(transforms) >= 0.9, elsewhere
 
 
 def sql_transforms(case):

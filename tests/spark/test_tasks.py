@@ -1,6 +1,8 @@
 """A function that runs in one task on an executor."""
 
 import os
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +16,7 @@ from seeknal_dagster.engines.spark_tasks import run_in_task
 from seeknal_dagster.errors import BuildError, NotOnSpark
 from seeknal_dagster.extras import import_extra
 from seeknal_dagster.project.settings import Settings
+from tests.spark_session import QUICK
 
 pytestmark = pytest.mark.spark
 
@@ -69,6 +72,30 @@ def test_a_second_attempt_waits_for_the_first_and_does_nothing(tmp_path):
         may_end.set()
     assert (calls, first.exception()) == ([1], None)
     assert "started before" in str(second.exception())
+
+
+CRASHING = """
+import os, pathlib, sys
+from seeknal_dagster.engines.spark import SparkEngine
+from seeknal_dagster.engines.spark_tasks import run_in_task
+from seeknal_dagster.project.settings import Settings
+
+folder = pathlib.Path(sys.argv[1])
+
+def crash():
+    (folder / f"call_{os.getpid()}").touch()
+    os._exit(1)
+
+with SparkEngine("test", Settings(spark=%r)).session("crash") as session:
+    run_in_task(session, crash, folder)
+"""
+
+
+def test_sparks_own_retries_do_not_repeat_the_work(tmp_path):
+    script = CRASHING % (QUICK | {"spark.master": "local[1,3]"})
+    done = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
+    assert "BuildError: Spark lost the task before it had finished" in done.stderr
+    assert len(list(tmp_path.glob("call_*"))) == 1
 
 
 def test_an_interrupt_ends_the_process_that_works(spark, tmp_path):

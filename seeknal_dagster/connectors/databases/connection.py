@@ -1,13 +1,16 @@
 """Where a database is: a profile's connection, under the keys that the node gives itself."""
 
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import ConfigDict, Field, ValidationError
 
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.models import OpenModel
 from seeknal_dagster.project.project import Project
+
+Timeout = Annotated[int, Field(ge=1, le=2_000_000)]
+"""In seconds. The servers count its milliseconds in 32 bits."""
 
 
 class Place(OpenModel):
@@ -24,8 +27,8 @@ class Server(Place):
     user: str
     password: str = Field("", repr=False)
     database: str
-    connect_timeout: PositiveInt = 10
-    query_timeout: PositiveInt = 3600
+    connect_timeout: Timeout = 10
+    query_timeout: Timeout = 3600
     """Seconds that one statement may take."""
 
 

@@ -1,13 +1,14 @@
 """A DuckDB file as a source and as a target. It is held open only while rows are copied."""
 
 import os
-import threading
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from filelock import FileLock
 from pydantic import AliasChoices, Field, NonNegativeFloat
 
 from seeknal_dagster.connectors.connector import Access, Delivery, Mark, Signs
@@ -16,6 +17,7 @@ from seeknal_dagster.connectors.databases.database import Rows, name_parts
 from seeknal_dagster.connectors.databases.source import FileDatabaseSource
 from seeknal_dagster.connectors.databases.target import DatabaseTarget
 from seeknal_dagster.connectors.databases.writer import Writer
+from seeknal_dagster.digests import digest
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.project.project import Project
@@ -24,9 +26,6 @@ from seeknal_dagster.sqltext import quote_identifier, quote_string
 _BUSY = ("Could not set lock", "file handle conflict", "already open", "used by another process")
 _PAUSE_SECONDS = 0.1
 
-# The operating system's lock keeps out other processes, but not our own threads.
-_turns: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
-
 
 class DuckDBFile(DatabaseFile):
     types = ("duckdb",)
@@ -34,6 +33,8 @@ class DuckDBFile(DatabaseFile):
     path: str = Field(validation_alias=AliasChoices("path", "database"))
     lock_timeout: NonNegativeFloat = 5
     """Seconds to wait for another program to close the file."""
+    connection_config: dict[str, Any] = Field(default_factory=dict)
+    """DuckDB's settings for a write, over the project's."""
 
 
 class DuckDBSource(FileDatabaseSource):
@@ -63,29 +64,40 @@ class DuckDBSource(FileDatabaseSource):
         file = self.file(access.project)
         assert isinstance(file, DuckDBFile)
         self.signs(access.project)
-        with _attached(access, file, read_only=True):
+        with _attached(access, file, file.under(access.project.root), read_only=True):
             yield
 
 
 class DuckDBTarget(DatabaseTarget):
     def address(self, project: Project) -> str:
-        return self.place(DuckDBFile, project).path
+        """One for each file, however it is spelled, or an `append` would be repeated."""
+        path = self.place(DuckDBFile, project).under(project.root)
+        is_inside = path.is_relative_to(project.root)
+        return (path.relative_to(project.root) if is_inside else path).as_posix()
 
     def is_intact(self, project: Project) -> bool:
         return self.place(DuckDBFile, project).under(project.root).is_file()
 
     def write(self, access: Access, delivery: Delivery) -> None:
-        file, session = self.place(DuckDBFile, access.project), access.session
-        file.under(access.project.root).parent.mkdir(parents=True, exist_ok=True)
+        file = self.place(DuckDBFile, access.project)
+        path = file.under(access.project.root)
+        path.parent.mkdir(parents=True, exist_ok=True)
         schema, name = ["main", *self.parts][-2:]
-        with _attached(access, file, read_only=False):
-            session.execute("BEGIN")
-            try:
-                _DuckDBWriter(session, schema, name, delivery.query).write(self, delivery.token)
-            except BaseException:
-                session.execute("ROLLBACK")
-                raise
-            session.execute("COMMIT")
+        query, token = delivery.query, delivery.token
+
+        def commit(access: Access) -> None:
+            access = _configured(access, file.connection_config)
+            session = access.session
+            with _attached(access, file, path, read_only=False):
+                session.execute("BEGIN")
+                try:
+                    _DuckDBWriter(session, schema, name, query).write(self, token)
+                except BaseException:
+                    session.execute("ROLLBACK")
+                    raise
+                session.execute("COMMIT")
+
+        delivery.send(access, commit, path)
 
 
 class _DuckDBWriter(Writer):
@@ -114,13 +126,25 @@ class _DuckDBWriter(Writer):
         self.execute(f"CREATE OR REPLACE TABLE {self.table} AS FROM ({self.staged}) LIMIT 0")
 
 
+def _configured(access: Access, config: dict[str, Any]) -> Access:
+    """Most settings belong to a whole database, and the run's is shared by its nodes."""
+    if not config:
+        return access
+    from seeknal_dagster.engines.duckdb import DuckDBEngine
+
+    settings = access.project.settings
+    engine = DuckDBEngine(settings.timezone, settings.duckdb | config, access.scratch)
+    return replace(access, session=access.resources.enter_context(engine.session(private=True)))
+
+
 @contextmanager
-def _attached(access: Access, file: DuckDBFile, *, read_only: bool) -> Iterator[None]:
+def _attached(access: Access, file: DuckDBFile, path: Path, *, read_only: bool) -> Iterator[None]:
     """Make the file the session's current database."""
-    session, path = access.session, file.under(access.project.root).resolve()
+    session, path = access.session, path.resolve()
     alias, [(home,)] = f"file_{os.urandom(6).hex()}", session.rows("SELECT current_database()")
     options = "TYPE duckdb" + ", READ_ONLY" * read_only
-    with _turns[path]:
+    # A run's own nodes take turns for as long as they need, in threads or on executors.
+    with FileLock((access.locks or access.scratch) / digest(str(path)), poll_interval=0.01):
         _when_free(session, f"ATTACH {quote_string(str(path))} AS {alias} ({options})", file)
         try:
             session.execute(f"USE {alias}")

@@ -3,10 +3,10 @@
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Literal, Self
 
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
 from seeknal_dagster.connectors.connector import Access, Delivery, Signs
-from seeknal_dagster.connectors.databases.connection import Server
+from seeknal_dagster.connectors.databases.connection import Server, Timeout
 from seeknal_dagster.connectors.databases.database import Database
 from seeknal_dagster.connectors.databases.source import UNSEEN, RemoteSource
 from seeknal_dagster.connectors.databases.target import DatabaseTarget
@@ -29,7 +29,7 @@ class PostgreSQLServer(Server):
     sslrootcert: str | None = None
     sslcert: str | None = None
     sslkey: str | None = None
-    lock_timeout: PositiveInt = 60
+    lock_timeout: Timeout = 60
     """Seconds to wait for a table that someone else has locked."""
 
     @property
@@ -79,9 +79,14 @@ class PostgreSQLTarget(DatabaseTarget):
         if not (self.connection or server.model_fields_set & {"host", "database"}):
             raise BuildError("It names no database. Give a `connection` of profiles.yml.")
         schema, name = [self.environment_prefix + server.default_schema, *self.parts][-2:]
-        with server.transaction(access.project, read_only=False) as database:
-            from seeknal_dagster.connectors.databases.postgresql_writer import PostgreSQLWriter
+        query, token = delivery.query, delivery.token
 
-            writer = PostgreSQLWriter(database, schema, name, cascade=self.cascade)
-            writer.stage(access.session, delivery.query)
-            writer.write(self, delivery.token)
+        def commit(access: Access) -> None:
+            with server.transaction(access.project, read_only=False) as database:
+                from seeknal_dagster.connectors.databases.postgresql_writer import PostgreSQLWriter
+
+                writer = PostgreSQLWriter(database, schema, name, cascade=self.cascade)
+                writer.stage(access.session, query)
+                writer.write(self, token)
+
+        delivery.send(access, commit)

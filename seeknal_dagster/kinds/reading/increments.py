@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 
-from seeknal_dagster.connectors.connector import Mark, SourceConnector
+from seeknal_dagster.connectors.connector import Access, Mark, SourceConnector
 from seeknal_dagster.digests import digest
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError, did_you_mean
-from seeknal_dagster.kinds.reading.fetched import Reading
+from seeknal_dagster.kinds.reading.fetched import Fetch, Reading
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import quote_identifier, quote_string
 from seeknal_dagster.warehouse.records import Table
 from seeknal_dagster.warehouse.tables import scan, write_table
+from seeknal_dagster.warehouse.warehouse import Warehouse
 
 if TYPE_CHECKING:
     from seeknal_dagster.kinds.context import BuildContext
@@ -35,23 +36,42 @@ class _Progress:
     open: Table
 
 
+@dataclass(frozen=True)
+class _Place:
+    node_id: str
+    warehouse: Warehouse
+    unused_files: list[str]
+
+
 _FORMAT = TypeAdapter(_Progress)
 
 
-def read_increment(
+def fetch_increment(
     context: "BuildContext", connector: SourceConnector, time_column: str, origin: str
-) -> Reading:
+) -> Fetch:
     """`origin` names the rows. When it changes, those that were kept are of another table."""
-    session, warehouse = context.duckdb, context.warehouse
+    before, files = _progress_so_far(context, origin), [context.new_file() for _ in range(3)]
+    place = _Place(context.node.id, context.warehouse.without_state(), files)
+    return lambda access: _read(access, place, connector, time_column, origin, before)
+
+
+def _read(
+    access: Access,
+    place: _Place,
+    connector: SourceConnector,
+    time_column: str,
+    origin: str,
+    before: _Progress | None,
+) -> Reading:
+    session, warehouse = access.session, place.warehouse
 
     def store(query: str) -> Table:
-        return write_table(session, warehouse, query, context.new_file())
+        return write_table(session, warehouse, query, place.unused_files.pop())
 
-    before = _progress_so_far(context, origin)
     mark, settled = (before.mark, before.settled) if before else (None, None)
-    rows = connector.read(context.access, mark)
+    rows = connector.read(access, mark)
     if before and mark:
-        columns = _common_columns(context, rows, _joined([settled, before.open]))
+        columns = _common_columns(session, place, rows, _joined([settled, before.open]))
         if settled and (settled.columns != columns or len(settled.files) >= _MOST_FILES):
             settled = store(_as(session, scan(warehouse, settled), columns))
         earlier = _as(session, scan(warehouse, before.open), columns)
@@ -63,9 +83,9 @@ def read_increment(
         settled = _joined([settled, added])
     unsettled = store(f"SELECT * FROM ({rows}) WHERE ({is_settled}) IS NOT TRUE")
     whole = _joined([settled, unsettled])
-    context.stored[query := scan(warehouse, whole)] = whole
     return Reading(
-        query,
+        scan(warehouse, whole),
+        whole,
         metrics={"rows read": added.rows + unsettled.rows},
         artifacts={f"slice {number}": file for number, file in enumerate(whole.files, 1)},
         memory={
@@ -120,17 +140,17 @@ def _joined(tables: Sequence[Table | None]) -> Table:
     return replace(last, files=files, rows=sum(part.rows for part in parts), version=version)
 
 
-def _common_columns(context: "BuildContext", rows: str, kept: Table) -> tuple[Column, ...]:
+def _common_columns(session: Session, place: _Place, rows: str, kept: Table) -> tuple[Column, ...]:
     """The new rows' columns, then those that only the kept rows have, in types that hold both."""
-    session, old = context.duckdb, {column.name.lower(): column for column in kept.columns}
+    old = {column.name.lower(): column for column in kept.columns}
     columns = []
     for name, type in session.columns(rows):
         was = old.pop(name.lower(), Column(name, type)).type
-        if was != type and not _fits(session, scan(context.warehouse, kept), name, was, type):
+        if was != type and not _fits(session, scan(place.warehouse, kept), name, was, type):
             if not _fits(session, rows, name, type, was):
                 raise BuildError(
                     f"The column '{name}' was {was} and is now {type}, and neither holds all the "
-                    f"values. To read the source afresh, run with `--reset {context.node.id}`."
+                    f"values. To read the source afresh, run with `--reset {place.node_id}`."
                 )
             type = was
         columns.append(Column(name, type))

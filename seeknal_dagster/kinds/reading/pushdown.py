@@ -16,7 +16,7 @@ from seeknal_dagster.connectors.databases.pushdown.verdicts import Verdict
 from seeknal_dagster.connectors.databases.source import RemoteSource
 from seeknal_dagster.engines.session import Dialect
 from seeknal_dagster.errors import BuildError
-from seeknal_dagster.kinds.reading.fetched import Reading
+from seeknal_dagster.kinds.reading.fetched import Fetch, Reading
 from seeknal_dagster.kinds.reading.placement import ENGINE, Placement, in_engine, placement_metrics
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import quote_identifier
@@ -148,9 +148,13 @@ def _verdict(translator: StepTranslator) -> Verdict:
     return Verdict.of("", translator.respellings)
 
 
-def read_with_pushdown(
-    source: RemoteSource, steps: Sequence[Step], access: Access, dialect: Dialect
-) -> Reading:
+def fetch_with_pushdown(source: RemoteSource, steps: Sequence[Step], dialect: Dialect) -> Fetch:
+    # Only the names of the other steps matter, and an executor could not import a plugin's class.
+    known = [s if s.step_name in _CANDIDATES else _Done(original=s.step_name) for s in steps]
+    return lambda access: _read(source, known, access, dialect)
+
+
+def _read(source: RemoteSource, steps: Sequence[Step], access: Access, dialect: Dialect) -> Reading:
     with source.connect(access.project) as database:
         split = split_steps(source, database, steps, access, dialect)
         metrics = placement_metrics(split.placements)
@@ -161,6 +165,6 @@ def read_with_pushdown(
         columns = [replace(found, type=type, sizing=None) for found, (_, type) in described]
         rows = database.fetch(access, remote_sql, columns)
     names = ", ".join(quote_identifier(name) for name, _ in wanted)
-    done = [step.model_copy(update={"order": split.order}) for step in split.done]
-    remaining = (*done, *steps[len(done) :])
-    return Reading(f"SELECT * FROM ({rows}) AS fetched({names})", remaining, remote_sql, metrics)
+    done = tuple(step.model_copy(update={"order": split.order}) for step in split.done)
+    query = f"SELECT * FROM ({rows}) AS fetched({names})"
+    return Reading(query, done=done, sql=remote_sql, metrics=metrics)

@@ -1,17 +1,21 @@
-"""A source's rows on Spark: read there where the values are sure to be DuckDB's."""
+"""A source's rows on Spark: by its reader if the values are sure to be DuckDB's, else in a task."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seeknal_dagster.connectors.connector import SourceConnector
+from seeknal_dagster.connectors.connector import Access, SourceConnector
+from seeknal_dagster.connectors.executor import on_executor
 from seeknal_dagster.connectors.files import FileSet
 from seeknal_dagster.connectors.files.connector import FileSource
-from seeknal_dagster.engines import parquet
 from seeknal_dagster.engines.spark_parquet import file_columns, read_parquet, read_partitioned
 from seeknal_dagster.engines.spark_session import spark_errors
+from seeknal_dagster.errors import NotOnSpark
+from seeknal_dagster.kinds.reading.fetched import Fetch, Reading
 from seeknal_dagster.results import Column
+from seeknal_dagster.warehouse.tables import write_table
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -36,28 +40,45 @@ def from_catalog(context: "BuildContext", table: str) -> str | None:
     return context.scan(context.spark_tables.write(context.sql, context.scratch, context.new_file))
 
 
-def hand_to_spark(context: "BuildContext", connector: SourceConnector, query: str) -> str:
-    """`query` is DuckDB's reading of the source, which has settled the columns' types."""
-    if query in context.stored:
-        table = context.stored[query]
-        context.stored[query := context.scan(table)] = table
-        return query
-    frame = None
-    if isinstance(connector, FileSource):
-        frame = _natively(context, connector.locate(context.project), query)
-    if frame is None:
-        context.log.info(f"DuckDB reads the data of {context.node.id}, and Spark does the rest.")
-        staged = context.scratch / "source.parquet"
-        columns, _ = parquet.write_parquet(context.duckdb, query, staged)
-        frame = read_parquet(context.spark, context.duckdb, [staged], columns)
-    return context.spark.name_frame(frame)
-
-
-def _natively(context: "BuildContext", files: FileSet, query: str) -> "DataFrame | None":
+def from_parquet(context: "BuildContext", connector: SourceConnector) -> str | None:
+    """A query for a Parquet source's own files, if Spark reads them as DuckDB does."""
+    if not isinstance(connector, FileSource):
+        return None
+    files = connector.locate(context.project)
     # Spark passes over a file whose name starts so, even when it is named.
     if files.format != "parquet" or any(path.name[0] in "_." for path in files.paths):
         return None
-    session, footers, columns = context.spark, context.duckdb, context.duckdb.columns(query)
+
+    def settle_types(access: Access) -> tuple[str, tuple[Column, ...]]:
+        query = connector.read(access)  # Where the files differ, it checks their values.
+        return query, access.session.columns(query)
+
+    context.sql, columns = on_executor(context.spark, context.access, settle_types, files.paths)
+    try:
+        frame = _frame(context, files, columns)
+    except NotOnSpark:
+        return None
+    return None if frame is None else context.spark.name_frame(frame)
+
+
+def fetch_on_executor(context: "BuildContext", connector: SourceConnector, fetch: Fetch) -> Reading:
+    """A reading whose rows are in the warehouse."""
+    context.log.info(f"DuckDB reads the data of {context.node.id}, in one of Spark's tasks.")
+    warehouse, file = context.warehouse.without_state(), context.new_file()
+
+    def store(access: Access) -> Reading:
+        reading = fetch(access)
+        table = reading.table or write_table(access.session, warehouse, reading.query, file)
+        return replace(reading, table=table)
+
+    files = connector.signs(context.project).files
+    return on_executor(context.spark, context.access, store, files, connector.variable_prefixes)
+
+
+def _frame(
+    context: "BuildContext", files: FileSet, columns: Sequence[Column]
+) -> "DataFrame | None":
+    session, footers = context.spark, context.duckdb
     if not any(files.partitions):
         return read_parquet(session, footers, files.paths, columns)
     [held, *others] = {file_columns(footers, path) for path in files.paths}

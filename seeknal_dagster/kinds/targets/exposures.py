@@ -10,15 +10,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from seeknal_dagster.connectors.connector import Access, Delivery
 from seeknal_dagster.connectors.exports import ExportFormat, export
 from seeknal_dagster.connectors.webhooks import Endpoint
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.kinds.spec import Target
-from seeknal_dagster.kinds.targets.materializations import ConnectorTarget
+from seeknal_dagster.kinds.targets.materializations import ConnectorTarget, delivery_of
 from seeknal_dagster.project.node import Envelope, Node
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.validation import validate
-from seeknal_dagster.warehouse.records import Build
+from seeknal_dagster.warehouse.records import Build, Table
 
 if TYPE_CHECKING:
     from seeknal_dagster.kinds.context import BuildContext
@@ -31,19 +32,14 @@ def exposed_id(node: Node) -> str | None:
     return next((id for id in ids if not id.startswith("rule.")), None)
 
 
-def exposed_rows(context: "BuildContext") -> str:
+def exposed_table(context: "BuildContext") -> Table:
     if table_id := exposed_id(context.node):
-        return context.scan(context.input_table(table_id))
+        return context.input_table(table_id)
     raise BuildError(f"{context.node.id} needs a table to send. List one under `inputs`.")
 
 
-def _write(context: "BuildContext", path: Path, format: ExportFormat) -> None:
-    session, query = context.session, exposed_rows(context)
-    floats = [session.identifier(n) for n, t in session.columns(query) if t in ("FLOAT", "DOUBLE")]
-    if floats and format in ("json", "jsonl"):  # A JSON parser rejects NaN and Infinity.
-        finite = ", ".join(f"if(isfinite({name}), {name}, NULL) AS {name}" for name in floats)
-        query = f"SELECT * REPLACE ({finite}) FROM ({query})"
-    export(session, query, path, format)
+def _delivery(context: "BuildContext") -> Delivery:
+    return delivery_of(context, lambda: context.scan(exposed_table(context)))
 
 
 @dataclass(frozen=True)
@@ -58,7 +54,9 @@ class FileTarget(Target):
     def deliver(self, context: "BuildContext", build: Build) -> None:
         if "://" in self.path:
             raise BuildError("A file exposure writes only local files. Give a path.")
-        _write(context, self._in(context.project.root), self.format)
+        delivery, path = _delivery(context), self._in(context.project.root)
+        query = delivery.query
+        delivery.send(context.access, lambda at: export(at.session, query, path, self.format), path)
 
     def is_intact(self, project: Project) -> bool:
         return self._in(project.root).is_file()
@@ -69,7 +67,7 @@ class FileTarget(Target):
 
 class DatabaseTarget(ConnectorTarget):
     def rows(self, context: "BuildContext", build: Build) -> str:
-        return exposed_rows(context)
+        return context.scan(exposed_table(context))
 
 
 @dataclass(frozen=True)
@@ -81,17 +79,18 @@ class ApiTarget(Target):
         return self.endpoint.host
 
     def deliver(self, context: "BuildContext", build: Build) -> None:
-        body = context.scratch / "body.json"
-        self._write_body(context, body)
-        self.endpoint.post(body, build.id)
+        delivery, source = _delivery(context), exposed_id(context.node)
+        query, key = delivery.query, build.id
+        delivery.send(context.access, lambda access: self._post(access, query, source, key))
 
-    def _write_body(self, context: "BuildContext", body: Path) -> None:
-        rows = context.scratch / "rows.json"
-        _write(context, rows, "json")
+    def _post(self, access: Access, query: str, source: str | None, key: str) -> None:
+        body, rows = access.scratch / "body.json", access.scratch / "rows.json"
+        export(access.session, query, rows, "json")
         with body.open("wb") as whole, rows.open("rb") as part:
-            whole.write(f'{{"source": {json.dumps(exposed_id(context.node))}, "rows": '.encode())
+            whole.write(f'{{"source": {json.dumps(source)}, "rows": '.encode())
             shutil.copyfileobj(part, whole)
             whole.write(b"}")
+        self.endpoint.post(body, key)
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ class NotificationTarget(ApiTarget):
     message: str | None = field(repr=False)
     payload: Any = field(repr=False)
 
-    def _write_body(self, context: "BuildContext", body: Path) -> None:
+    def deliver(self, context: "BuildContext", build: Build) -> None:
         source = exposed_id(context.node) or context.node.id
         key, content = "text" if self.is_slack else "message", self.payload
         if content is None:
@@ -109,7 +108,9 @@ class NotificationTarget(ApiTarget):
             content = {**({} if self.is_slack else {"source": source}), key: self.message or news}
         elif self.message and isinstance(content, dict):
             content = {key: self.message, **content}
+        body = context.scratch / "body.json"
         body.write_text(json.dumps(content, default=str))
+        self.endpoint.post(body, build.id)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Seeknal's `materializations`: copies of a table outside the warehouse."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -54,6 +55,22 @@ class Materialization(OpenModel):
         return ConnectorTarget.of(self.connector, environment) if self.connector else None
 
 
+def delivery_of(context: "BuildContext", rows: Callable[[], str]) -> Delivery:
+    """`rows` gives a query for whichever engine the context is using."""
+
+    def spark_query() -> str:
+        context.use_engine("spark")
+        try:
+            return rows()
+        finally:
+            context.use_engine("duckdb")
+
+    delivery = Delivery(rows(), context.delivery_token, context.dialect)
+    if context.specs[context.node.id].engine_in(context.project) == "spark":
+        return replace(delivery, spark=lambda: context.spark, spark_query=spark_query)
+    return delivery
+
+
 @dataclass(frozen=True)
 class ConnectorTarget(Target):
     connector: TargetConnector
@@ -76,16 +93,7 @@ class ConnectorTarget(Target):
         return [without_secrets(self.connector.model_dump(exclude_defaults=True)), address]
 
     def deliver(self, context: "BuildContext", build: Build) -> None:
-        def spark_query() -> str:
-            context.use_engine("spark")
-            try:
-                return self.rows(context, build)
-            finally:
-                context.use_engine("duckdb")
-
-        delivery = Delivery(self.rows(context, build), context.delivery_token, context.dialect)
-        if context.specs[context.node.id].engine_in(context.project) == "spark":
-            delivery = replace(delivery, spark=lambda: context.spark, spark_query=spark_query)
+        delivery = delivery_of(context, lambda: self.rows(context, build))
         self.connector.write(context.access, delivery)
 
     def rows(self, context: "BuildContext", build: Build) -> str:
