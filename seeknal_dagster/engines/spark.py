@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from seeknal_dagster.engines import spark_config
@@ -67,12 +67,14 @@ class SparkEngine:
     def interrupt(self) -> None:
         """Cancel the jobs that are running, from any thread. Other users of Spark keep theirs."""
         if self._root:
-            for tag in list(self._active):
-                self._root.sparkContext.cancelJobsWithTag(tag)
+            with suppress(ConnectionError):  # A JVM that has died runs nothing.
+                for tag in list(self._active):
+                    self._root.sparkContext.cancelJobsWithTag(tag)
 
     def close(self) -> None:
         if self._root and self._is_ours:
-            self._root.stop()
+            with suppress(ConnectionError):
+                self._root.stop()
 
     def _started(self) -> "SparkSession":
         with self._lock:

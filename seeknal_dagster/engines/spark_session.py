@@ -17,19 +17,24 @@ if TYPE_CHECKING:
 
 # What follows Spark's message: the SQL again, a plan, or a stack trace.
 _AFTER_THE_MESSAGE = re.compile(r"\n+(== (SQL|DataFrame)|JVM stacktrace|\tat )|(?<=\d);\n")
+_JVM_IS_GONE = (
+    "Spark's JVM has stopped. If it ran out of memory, raise `spark.driver.memory`, and run again."
+)
 _KEEP_PLAN = "spark.sql.legacy.storeAnalyzedPlanForView"
 
 
 @contextmanager
 def spark_errors(sql: str | None) -> Iterator[None]:
     """Report Spark's own message together with the SQL that caused it."""
-    from py4j.protocol import Py4JError, Py4JJavaError
+    from py4j.protocol import Py4JError, Py4JJavaError, Py4JNetworkError
     from pyspark.errors import PySparkException
 
     try:
         yield
     except Py4JJavaError as error:
         raise BuildError(_java_message(error.java_exception), sql=sql) from error
+    except (Py4JNetworkError, ConnectionError) as error:
+        raise BuildError(_JVM_IS_GONE, sql=sql) from error
     except (PySparkException, Py4JError) as error:
         raise BuildError(_shortened(str(error)), sql=sql) from error
 

@@ -116,6 +116,7 @@ def test_a_sources_connection_is_fingerprinted_without_its_password(project, pg)
     ("changes", "message"),
     [
         ({"port": "many"}, "`port`: Input should be a valid integer"),
+        ({"query_timeout": 10**9}, "`query_timeout`: Input should be less than"),
         ({"type": "mysql"}, "is to mysql, not postgresql"),
         ({"database": "absent"}, '"absent" does not exist'),
     ],
@@ -135,6 +136,44 @@ def test_a_server_that_is_down_or_silent_fails_in_time(project, type):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         write_profile(project, db={**keys, "port": silent.getsockname()[1]})
         assert "time" in error_of(project, "source.t")
+
+
+def test_mariadb_stops_a_slow_query_and_names_what_a_login_lacks(project, maria):
+    maria.execute(
+        "INSTALL SONAME 'auth_ed25519'",
+        "CREATE USER curved@'127.0.0.1' IDENTIFIED VIA ed25519 USING PASSWORD('hunter2')",
+    )
+    trickle = "SELECT sleep(0.3) AS n, repeat('x', 20000) AS padding FROM seq_1_to_20"
+    cases = {
+        "max_statement_time exceeded": {"query": trickle, "query_timeout": 1},
+        "there is no file absent.pem": {"ssl_ca": "absent.pem"},
+        "'pynacl' package is required": {"user": "curved", "password": "hunter2"},
+    }
+    for at, params in enumerate(cases.values()):
+        read_table(project, "mysql", name=f"t{at}", params=params)
+    nodes = project.run(code=1).nodes
+    for at, message in enumerate(cases):
+        assert message in nodes[f"source.t{at}"]["error"]
+
+
+def test_a_connection_that_ends_in_the_middle_of_a_read_stores_nothing(project, pg, mariadb_server):
+    maria = mariadb_server.new_database()
+    write_profile(project, db=pg.profile, maria=maria.profile)
+    maria.execute(
+        "CREATE FUNCTION leave_at(n int) RETURNS int"
+        " BEGIN IF n = 60000 THEN KILL CONNECTION_ID(); END IF; RETURN n; END"
+    )
+    query = "SELECT leave_at(seq) AS n FROM seq_1_to_70000"
+    read_table(project, "mysql", name="maria", params={"connection": "maria", "query": query})
+    query = (
+        "SELECT n, CASE WHEN n = 60000 THEN pg_terminate_backend(pg_backend_pid()) END AS gone"
+        " FROM generate_series(1, 70000) AS n"
+    )
+    read_table(project, params={"query": query})
+    nodes = project.run(code=1).nodes
+    assert nodes["source.t"]["error"].startswith("PostgreSQL: FATAL:  terminating connection")
+    assert nodes["source.maria"]["error"] == "MySQL: Connection was killed"
+    assert project.data_files() == []
 
 
 @pytest.fixture(params=["pg", "maria", "sqlite", "duckdb"])

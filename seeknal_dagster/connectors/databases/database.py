@@ -134,7 +134,9 @@ def cursor_batches(cursor: Any) -> Iterator["pa.RecordBatch"]:
     rows = cursor.fetchmany(_BATCH_ROWS)
     while True:
         columns = zip(*rows, strict=True) if rows else [()] * len(names)
-        yield pa.record_batch([pa.array(column) for column in columns], names=names)
+        arrays = [pa.array(column) for column in columns]
+        # Above 2 GB a column comes in chunks, which a table takes and a batch does not.
+        yield from pa.table(arrays, names).to_batches() or [pa.record_batch(arrays, names)]
         if not (rows := cursor.fetchmany(_BATCH_ROWS)):
             return
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
@@ -80,6 +82,13 @@ class MySQL(Database):
             " ORDER BY table_schema, table_name, ordinal_position"
         )
 
+    def limit_statements(self, seconds: int, server_version: str) -> None:
+        is_mariadb = "MariaDB" in server_version
+        self.rows(f"SET max_statement_time = {seconds}" if is_mariadb else self._limit(seconds))
+
+    def _limit(self, seconds: int) -> str:
+        return f"SET max_execution_time = {seconds * 1000}"
+
     def text_column(self, name: str) -> RemoteColumn:
         return RemoteColumn(name, "VARCHAR", "CONVERT({0} USING utf8mb4)")
 
@@ -114,6 +123,9 @@ class MySQL(Database):
 
 
 class StarRocks(MySQL):
+    def _limit(self, seconds: int) -> str:
+        return f"SET query_timeout = {seconds}"
+
     def text_column(self, name: str) -> RemoteColumn:
         return RemoteColumn(name, "VARCHAR")
 
@@ -140,20 +152,10 @@ class MySQLSource(RemoteSource):
         pymysql, server = import_extra("pymysql", "mysql"), self._server(project)
         is_starrocks = self.type == "starrocks"
         try:
-            with pymysql.connect(
-                **server.model_dump(include={"host", "port", "user", "connect_timeout", "ssl_ca"}),
-                password=server.password.encode(),
-                database=server.database or None,
-                read_timeout=server.connect_timeout,  # It also bounds the server's greeting.
-                write_timeout=server.query_timeout,
-                ssl_verify_cert=bool(server.ssl_ca),
-                ssl_verify_identity=bool(server.ssl_ca),
-                conv=pymysql.converters.encoders,  # No decoders: the server's text is exact.
-                cursorclass=pymysql.cursors.SSCursor,
-            ) as connection:
-                connection._read_timeout = server.query_timeout
+            with _connection(pymysql, server) as connection:
                 database = (StarRocks if is_starrocks else MySQL)(connection.cursor())
                 database.rows("SET time_zone = '+00:00'")
+                database.limit_statements(server.query_timeout, connection.get_server_info())
                 if not is_starrocks:
                     database.rows("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
                 yield database
@@ -163,3 +165,25 @@ class MySQLSource(RemoteSource):
 
     def _server(self, project: Project) -> MySQLServer:
         return self.place(StarRocksServer if self.type == "starrocks" else MySQLServer, project)
+
+
+def _connection(pymysql: ModuleType, server: MySQLServer) -> Any:
+    if server.ssl_ca and not Path(server.ssl_ca).is_file():
+        raise BuildError(f"`ssl_ca`: there is no file {server.ssl_ca}.")
+    try:
+        connection = pymysql.connect(
+            **server.model_dump(include={"host", "port", "user", "connect_timeout", "ssl_ca"}),
+            password=server.password.encode(),
+            database=server.database or None,
+            read_timeout=server.connect_timeout,  # It also bounds the server's greeting.
+            write_timeout=server.query_timeout,
+            ssl_verify_cert=bool(server.ssl_ca),
+            ssl_verify_identity=bool(server.ssl_ca),
+            conv=pymysql.converters.encoders,  # No decoders: the server's text is exact.
+            cursorclass=pymysql.cursors.SSCursor,
+        )
+    except RuntimeError as error:  # The user's way of logging in needs another package.
+        raise BuildError(f"Cannot log in: {error}. Install it with pip.") from None
+    # This bounds only a silence, and comes into play if the server's own limit does not.
+    connection._read_timeout = server.query_timeout + server.connect_timeout
+    return connection

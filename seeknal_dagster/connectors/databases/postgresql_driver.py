@@ -132,6 +132,7 @@ def _connection_string(server: PostgreSQLServer) -> str:
     keys |= {"application_name": "seeknal-dagster"}
     # These notice, within a minute, a server that vanishes without closing the connection.
     keys |= {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+    keys |= {"tcp_user_timeout": 60_000}  # No keepalive is sent while rows await an answer.
     escaped = {k: str(v).replace("\\", "\\\\").replace("'", "\\'") for k, v in keys.items() if v}
     return " ".join(f"{key}='{value}'" for key, value in escaped.items())
 
@@ -140,4 +141,5 @@ def _server_error(error: Exception) -> BuildError:
     """Without the driver's labels, and without its copy of the query."""
     cause = str(error).partition("Query was:")[0].partition("\nLINE ")[0]
     cause = cause.rpartition("ERROR:  ")[2].rpartition("[libpq] ")[2]
+    cause = cause.rpartition("[PGRES_FATAL_ERROR]: ")[2]
     return BuildError(f"PostgreSQL: {cause.strip()}")
