@@ -9,7 +9,10 @@ import duckdb
 import pytest
 from dagster_duckdb import DuckDBResource
 
+from seeknal_dagster import SeeknalResource, build_definitions
+from seeknal_dagster.errors import UsageError
 from seeknal_dagster.warehouse.state import State
+from tests.dagster_runs import run_job
 from tests.databases.support import error_of, read_table, texts_of, write_profile
 
 NODE = "transform.out"
@@ -259,6 +262,23 @@ def test_dagsters_resource_reads_the_file_which_returns_when_deleted(project):
     resource = DuckDBResource(database=str(project.root / "out/lake.duckdb"))
     with resource.get_connection() as connection:
         assert connection.execute("FROM mart.people").fetchall() == [(1, "Ada")]
+
+
+def test_dagsters_resource_gives_the_file_and_its_settings(project):
+    target = {"type": "duckdb", "connection": "duckdb", "table": "t", "mode": "append"}
+    project.transform("out", values("(1, 'a')"), materializations=[target])
+    write_profile(project, duckdb={"type": "duckdb", "path": "lake.duckdb"})
+    config = {"default_block_size": 16384}
+    lake = DuckDBResource(database=str(project.root / "lake.duckdb"), connection_config=config)
+    run_job(build_definitions(SeeknalResource(project.root, duckdb=lake)))
+    assert project.plan() == {}
+    with lake.get_connection() as connection:
+        assert connection.execute("FROM t").fetchall() == [(1, "a")]
+    assert DuckDBFile(lake.database).rows("SELECT block_size FROM pragma_database_size()") == [
+        (16384,)
+    ]
+    with pytest.raises(UsageError, match="must name a file"):
+        SeeknalResource(project.root, duckdb=DuckDBResource(database=":memory:")).load()
 
 
 def test_a_locked_file_is_waited_for_but_not_for_long(project, lake):
