@@ -1,11 +1,14 @@
 """A project with a table of either format, which the format's own library reads back."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, field
 
 from deltalake import DeltaTable, QueryBuilder
 from pyarrow import table as arrow_table
+from pyiceberg.catalog.rest import RestCatalog
 from pyiceberg.catalog.sql import SqlCatalog
 
+from tests.lakehouse import servers
 from tests.projects import Project
 
 CATALOG = {"catalog_uri": "sqlite:///lake/catalog.db", "warehouse": "lake/tables"}
@@ -66,6 +69,49 @@ class Lake:
         if self.format == "delta":
             return set(self.table().file_uris())
         return {task.file.file_path for task in self.table().scan().plan_files()}
+
+
+@dataclass
+class RemoteLake(Lake):
+    """In object storage, and for Iceberg in a REST catalog. The project knows them from `.env`."""
+
+    endpoint: str = ""
+    uri: str = ""
+    space: str = field(default_factory=lambda: f"shop_{os.urandom(4).hex()}")
+
+    @property
+    def login(self):
+        return {
+            "AWS_ENDPOINT_URL": self.endpoint,
+            "AWS_REGION": servers.REGION,
+            "AWS_ACCESS_KEY_ID": servers.KEY,
+            "AWS_SECRET_ACCESS_KEY": servers.SECRET,
+        }
+
+    def write_variables(self, **changes):
+        variables = self.login | {
+            "LAKEKEEPER_URI": self.uri,
+            "KEYCLOAK_TOKEN_URL": f"{self.uri}/catalog/v1/oauth/tokens",
+            "KEYCLOAK_CLIENT_ID": servers.CLIENT,
+            "KEYCLOAK_CLIENT_SECRET": "open-sesame",
+        }
+        self.project.write(".env", "".join(f"{k}={v}\n" for k, v in (variables | changes).items()))
+
+    @property
+    def place(self):
+        if self.format == "delta":
+            return {"table": f"s3://{servers.BUCKET}/{self.space}/{self.name}"}
+        return {"table": f"lake.{self.space}.{self.name}"}
+
+    def catalog(self):
+        storage = servers.s3_properties(self.endpoint)
+        return RestCatalog("lake", uri=f"{self.uri}/catalog", token=servers.TOKEN, **storage)
+
+    def table(self):
+        if self.format == "delta":
+            options = self.login | {"AWS_ALLOW_HTTP": "true"}
+            return DeltaTable(self.place["table"], storage_options=options)
+        return self.catalog().load_table(f"{self.space}.{self.name}")
 
 
 def values(rows, names="id, v"):

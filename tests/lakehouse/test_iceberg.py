@@ -1,20 +1,21 @@
 import json
+import socket
 import threading
+from datetime import date
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-import pyarrow as pa
 import pytest
+from pyiceberg.types import LongType
 
-from seeknal_dagster.connectors.lakehouse import iceberg_commits
+from seeknal_dagster.connectors.lakehouse.iceberg import rest
+from seeknal_dagster.connectors.lakehouse.storage import s3_login
 from tests.lakehouse.lakes import CATALOG, Lake, values
 
 ROWS = values("(1, 'a'), (2, 'b'), (NULL, 'n')")
 
 
 @pytest.fixture
-def lake(project, monkeypatch):
-    for name in ("LAKEKEEPER_URI", "LAKEKEEPER_URL", "LAKEKEEPER_WAREHOUSE", "KEYCLOAK_TOKEN_URL"):
-        monkeypatch.delenv(name, raising=False)
+def lake(project):
     return Lake(project, "iceberg")
 
 
@@ -56,18 +57,30 @@ def test_the_profile_gives_the_catalog_and_the_mode(lake):
     assert lake.rows() == [(1, "b")]
 
 
-def test_a_merge_fails_rather_than_miss_another_writers_commit(lake, monkeypatch):
-    lake.send(ROWS, partition_by="v")
-    replace_files = iceberg_commits.replace_files
+def test_a_merge_keeps_the_hidden_partitions_of_a_table_that_has_evolved(lake):
+    lake.send(values("(1, DATE '2024-01-01'), (2, DATE '2024-02-01')"))
+    with lake.table().update_spec() as spec:
+        spec.add_field("v", "month").add_field("id", "bucket[2]")
+    lake.send(values("(3, DATE '2024-03-01'), (4, NULL)"))
+    lake.send(values("(1, DATE '2024-05-01'), (3, NULL)"), mode="upsert", unique_keys="id")
+    assert lake.rows() == [(1, date(2024, 5, 1)), (2, date(2024, 2, 1)), (3, None), (4, None)]
+    assert lake.table().scan("v = '2024-05-01'").to_arrow()["id"].to_pylist() == [1]
 
-    def after_another_writer(*arguments, **options):
-        table = lake.table()
-        table.append(pa.Table.from_pylist([{"id": 9, "v": "theirs"}], table.schema().as_arrow()))
-        replace_files(*arguments, **options)
 
-    monkeypatch.setattr(iceberg_commits, "replace_files", after_another_writer)
-    lake.send(values("(1, 'A'), (9, 'ours')"), code=1, mode="upsert", unique_keys="id")
-    assert lake.rows() == [(1, "a"), (2, "b"), (9, "theirs"), (None, "n")]
+def test_a_source_reads_old_files_under_the_columns_new_names(lake):
+    lake.send(ROWS)
+    with lake.table().update_schema() as schema:
+        schema.rename_column("v", "w").update_column("id", LongType())
+    lake.source()
+    lake.project.run("--nodes", "source.back")
+    assert lake.project.rows("SELECT w, typeof(id) FROM source.back WHERE id = 1") == [
+        ("a", "BIGINT")
+    ]
+
+
+def test_an_endpoint_without_a_region_is_never_looked_up_at_aws():
+    assert s3_login({"AWS_ENDPOINT_URL": "http://127.0.0.1:1"})["AWS_REGION"] == "us-east-1"
+    assert s3_login({}) == {}
 
 
 def test_nodes_side_by_side_share_a_new_catalog(lake):
@@ -103,6 +116,17 @@ def test_a_rest_catalog_gets_the_token_and_no_message_shows_it(lake):
         server.shutdown()
     assert seen == [("/catalog/v1/config?warehouse=seeknal-warehouse", "Bearer open-sesame")]
     assert "Bad Bearer ********" in error
+
+
+def test_a_login_that_never_answers_times_out(lake, monkeypatch):
+    monkeypatch.setattr(rest, "TIMEOUTS", (5, 0.1))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        uri = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        login = f"KEYCLOAK_TOKEN_URL={uri}\nKEYCLOAK_CLIENT_ID=a\nKEYCLOAK_CLIENT_SECRET=hush-hush"
+        lake.project.write(".env", login)
+        assert "ReadTimeout" in lake.send(ROWS, code=1, catalog_uri=uri)["error"]
+        with silent.accept()[0] as connection:
+            assert b"&scope=openid" in connection.makefile("rb").read()
 
 
 @pytest.mark.parametrize(

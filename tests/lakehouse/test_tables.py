@@ -1,7 +1,10 @@
 import shutil
 
+import pyarrow as pa
 import pytest
+from deltalake import DeltaTable, Field, Schema, write_deltalake
 
+from seeknal_dagster.connectors.lakehouse.connectors import LakehouseTarget
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.warehouse.state import State
 from tests.lakehouse.lakes import Lake, values
@@ -55,6 +58,7 @@ def test_values_come_back_exactly(lake):
         (values("('007', 'a')"), {}, "'id' is VARCHAR"),
         (values("(1, 'a', 2)", "id, v, w"), {}, "no column 'w'"),
         (values("(NULL, 'a'), (NULL, 'b')"), {"mode": "upsert", **KEYED}, "repeats 1 of its keys (id)"),
+        ("SELECT 1 AS id, {'a': [MAP {'k': DATE 'infinity'}]} AS w", {"schema_evolution": True}, "'w' holds infinity"),
         ("SELECT 1 AS id, INTERVAL 1 DAY AS w", {"schema_evolution": True}, "no type for 'w'"),
         ("SELECT 1 AS id, '2024-01-01 00:00:00.000000001'::TIMESTAMP_NS AS w", {"schema_evolution": True}, "'w' is TIMESTAMP_NS"),
     ],
@@ -69,6 +73,64 @@ def test_a_merge_adds_a_column_and_keeps_one_that_the_batch_lacks(lake):
     lake.send(values("(1, 'a'), (2, 'b')"))
     lake.send(values("(2, 7), (3, 8)", "id, w"), mode="upsert", schema_evolution=True, **KEYED)
     assert lake.rows() == [(1, "a", None), (2, "b", 7), (3, None, 8)]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "condition"),
+    [("duckdb", "source.id / 4 > 0.3"), ("spark", 'target.v <=> "b"')],
+)
+def test_a_merges_condition_is_in_the_nodes_dialect(lake, dialect, condition):
+    lake.send(values("(1, 'a'), (2, 'b')"))
+    target = lake.target(
+        mode="merge", when_matched_update_if=condition, schema_evolution=True, **KEYED
+    )
+    rows = values("(1, 'A', 7), (2, 'B', 8), (3, 'c', 9)", "id, v, w")
+    lake.project.transform("out", rows, dialect=dialect, materializations=[target])
+    lake.project.run()
+    assert lake.rows() == [(1, "a", None), (2, "B", 8), (3, "c", 9)]
+
+
+def test_a_merge_compares_only_the_columns_that_it_is_told_to(lake):
+    lake.send(values("(1, 'a', MAP {1: 1}), (2, 'b', MAP {1: 1})", "id, v, m"))
+    changed = values("(1, 'A', MAP {1: 1}), (2, 'B', MAP {1: 2})", "id, v, m")
+    lake.send(changed, mode="merge", compare_columns="m", **KEYED)
+    assert lake.rows() == [(1, "a", [(1, 1)]), (2, "B", [(1, 2)])]
+
+
+def test_a_merge_with_nothing_to_set_or_insert_commits_nothing(lake):
+    lake.send(FIRST)
+    lake.send("SELECT 9 AS id", mode="merge", when_not_matched="skip", **KEYED)
+    assert lake.commits() == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "expected"),
+    [
+        ({}, 0, [(1, "A"), (1, "a"), (9, "ours"), (9, "theirs")]),
+        ({"mode": "upsert", **KEYED}, 1, [(1, "a"), (9, "theirs")]),
+        ({"mode": "overwrite"}, 1, [(1, "a"), (9, "theirs")]),
+    ],
+)
+def test_only_an_append_goes_on_after_another_writers_commit(
+    lake, monkeypatch, options, code, expected
+):
+    lake.send(values("(1, 'a')"))
+    change = LakehouseTarget.change
+
+    def after_another_writer(*arguments):
+        theirs = pa.table({"id": pa.array([9], pa.int32()), "v": ["theirs"]})
+        if lake.format == "delta":
+            write_deltalake(lake.table(), theirs, mode="append")
+        else:
+            lake.table().append(theirs)
+        return change(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(LakehouseTarget, "change", after_another_writer)
+        lake.send(values("(1, 'A'), (9, 'ours')"), code=code, **options)
+    assert lake.rows() == expected
+    lake.project.run()
+    assert lake.rows() == ([(1, "A"), (9, "ours")] if code else expected)
 
 
 def test_an_empty_batch_replaces_no_partition_and_empties_an_overwritten_table(lake):
@@ -181,6 +243,16 @@ def test_a_removed_delta_table_is_delivered_again(project):
     shutil.rmtree(project.root / "lake")
     project.run()
     assert len(lake.rows()) == 3
+
+
+def test_delta_computes_a_generated_column(project):
+    lake = Lake(project, "delta")
+    twice = Field("twice", "integer", metadata={"delta.generationExpression": "v * 2"})
+    schema = Schema([Field("id", "integer"), twice, Field("v", "integer")])
+    DeltaTable.create(project.root / "lake/orders", schema)
+    lake.send(values("(1, 1), (2, 2)"))
+    lake.send(values("(2, 20), (3, 30)"), mode="upsert", **KEYED)
+    assert lake.rows() == [(1, 2, 1), (2, 40, 20), (3, 60, 30)]
 
 
 def test_delta_refuses_an_empty_partition_value(project):

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from seeknal_dagster.connectors.connector import Access, Delivery, SourceConnector, TargetConnector
+from seeknal_dagster.connectors.connector import Delivery, SourceConnector, TargetConnector
 from seeknal_dagster.connectors.lakehouse.changes import Change, Mode
-from seeknal_dagster.connectors.lakehouse.fitting import fit
-from seeknal_dagster.errors import BuildError, did_you_mean
+from seeknal_dagster.connectors.lakehouse.fitting import Batch, fit
+from seeknal_dagster.connectors.lakehouse.routing import report_one_task
+from seeknal_dagster.errors import BuildError, NotOnSpark, did_you_mean
 from seeknal_dagster.models import Lowered, Many, Sql
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.results import Column
@@ -29,12 +30,21 @@ Evolution = Annotated[
 
 
 class LakehouseSource(SourceConnector):
+    variable_prefixes = ("AWS_", "KEYCLOAK_", "LAKEKEEPER_")
+
     timestamp: Instant | None = None
     """Read the table as it was then. UTC, unless it has an offset."""
 
-    @abstractmethod
     def read_on_spark(self, spark: "SparkSqlSession", project: Project) -> str | None:
-        """A query for Spark, unless Spark lacks the format's jars."""
+        """A query for Spark, if Spark can read the table with the values that `read` gives."""
+        try:
+            return self._spark_query(spark, project)
+        except NotOnSpark as refusal:
+            report_one_task(f"reads {self.table}", refusal)
+            return None
+
+    @abstractmethod
+    def _spark_query(self, spark: "SparkSqlSession", project: Project) -> str: ...
 
     @property
     def has_row_order(self) -> bool:
@@ -76,17 +86,15 @@ class LakehouseTarget(TargetConnector):
         merging = {"mode": "merge", "unique_keys": tuple(keys), "schema_evolution": True}
         return self.model_copy(update={**merging, "when_not_matched_by_source": "delete"})
 
-    def change(self, access: Access, delivery: Delivery, stored: Sequence[Column]) -> Change:
+    def change(self, batch: Batch, delivery: Delivery, stored: Sequence[Column]) -> Change:
         """`stored` is empty if the table does not exist."""
         if self.lack:
             raise BuildError(self.lack)
         if not (stored or self.create_table):
             raise BuildError("The table does not exist. Create it, or set `create_table: true`.")
-        session = access.session
-        rows = fit(session, delivery.query, stored, self.own_types, may_add=self.schema_evolution)
-        columns = session.columns(rows)
-        given = {column.name.lower() for column in session.columns(delivery.query)}
-        names = {name.lower(): name for name, _ in columns if name.lower() in given}
+        given = {column.name.lower() for column in batch.columns}
+        batch = fit(batch, stored, self.own_types, may_add=self.schema_evolution)
+        names = {name.lower(): name for name, _ in batch.columns if name.lower() in given}
 
         def spelled(option: str) -> tuple[str, ...]:
             for name in getattr(self, option):
@@ -99,15 +107,16 @@ class LakehouseTarget(TargetConnector):
         updated = tuple(name for name in names.values() if name not in keys)
         return Change(
             mode=self.mode,
-            rows=rows,
+            batch=batch,
             token=delivery.token,
-            columns=columns,
-            added=columns[len(stored) :] if stored else (),
+            is_first=not stored,
+            added=batch.columns[len(stored) :] if stored else (),
             keys=keys,
             partition_by=spelled("partition_by"),
             updated=updated,
             compared=spelled("compare_columns") or updated,
             condition=self.when_matched_update_if,
+            dialect=delivery.dialect,
             inserts=self.when_not_matched == "insert" or not keys,
             deletes=self.when_not_matched_by_source == "delete",
-        ).checked(session)
+        ).checked()

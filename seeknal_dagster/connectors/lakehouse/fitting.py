@@ -1,15 +1,15 @@
 """Fitting rows to a table's columns by name, and refusing a value that would change."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
+from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.results import Column
-from seeknal_dagster.sqltext import quote_identifier
+from seeknal_dagster.sqltext import quote_identifier, quote_string
 
-if TYPE_CHECKING:
-    from seeknal_dagster.engines.duckdb import DuckDBSession
-
+_REMEDY = "Cast it in the node, or change the table."
 _NATIVE = {
     *("boolean", "tinyint", "smallint", "integer", "bigint", "float", "double", "decimal"),
     *("blob", "date", "timestamp", "timestamp with time zone"),
@@ -25,16 +25,27 @@ _STORED_AS = {
 }
 
 
+@dataclass(frozen=True)
+class Batch:
+    session: Session
+    """It takes DuckDB's SQL, whichever engine is behind it."""
+    query: str
+    columns: tuple[Column, ...]
+    is_finite: bool = False
+    """Whether it is known to hold no infinite date."""
+
+    @classmethod
+    def of(cls, session: Session, query: str) -> Self:
+        return cls(session, query, session.columns(query))
+
+
 def fit(
-    session: "DuckDBSession",
-    query: str,
-    stored: Sequence[Column],
-    own_types: Mapping[str, str],
-    *,
-    may_add: bool,
-) -> str:
-    """A query with the table's columns, then the new ones. `own_types` are the format's own."""
-    given = {column.name.lower(): column for column in session.columns(query)}
+    batch: Batch, stored: Sequence[Column], own_types: Mapping[str, str], *, may_add: bool
+) -> Batch:
+    """With the table's columns, then the new ones. `own_types` are the format's own."""
+    from duckdb import sqltype
+
+    given = {column.name.lower(): column for column in batch.columns}
     wanted = {column.name.lower(): column for column in stored}
     for key, (name, type) in given.items():
         if key not in wanted:
@@ -42,24 +53,57 @@ def fit(
                 raise BuildError(
                     f"The table has no column '{name}'. Drop it, or set `schema_evolution: true`."
                 )
-            wanted[key] = Column(name, _storable(session.connection.dtype(type), name, own_types))
-    items, changes = [], {}
-    for key, (name, type) in wanted.items():
+            wanted[key] = Column(name, str(sqltype(_storable(sqltype(type), name, own_types))))
+    items, tests = [], {}
+    for key, column in wanted.items():
         value = quote_identifier(given[key].name) if key in given else "NULL"
-        items.append(f"CAST({value} AS {type}) AS {quote_identifier(name)}")
-        if key in given and (own := given[key].type) != type:
-            problem = f"'{name}' is {own}, and has a value that {type} cannot hold exactly"
-            changes[problem] = (
-                f"TRY_CAST(TRY_CAST({value} AS {type}) AS {own}) IS DISTINCT FROM {value}"
-            )
-        if key in given and given[key].type in ("DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE"):
-            changes[f"'{name}' holds infinity, which the table cannot"] = f"isinf({value})"
-    if changes:
-        tests = ", ".join(f"bool_or({test})" for test in changes.values())
-        [found] = session.rows(f"SELECT {tests} FROM ({query}) AS given")
-        if problems := [problem for problem, fails in zip(changes, found, strict=True) if fails]:
-            raise BuildError(f"{'; '.join(problems)}. Cast it in the node, or change the table.")
-    return f"SELECT {', '.join(items)} FROM ({query}) AS given"
+        items.append(f"CAST({value} AS {column.type}) AS {quote_identifier(column.name)}")
+        if key not in given:
+            continue
+        if (own := given[key].type) != column.type:
+            tests[_inexact(own, column)] = _changes(value, own, column.type)
+        if not batch.is_finite and (test := _is_infinite(value, sqltype(own))):
+            tests[f"'{column.name}' holds infinity, which the table cannot"] = test
+    source = f"({batch.query}) AS given"
+    if tests:
+        found = ", ".join(f"bool_or({test})" for test in tests.values())
+        [failed] = batch.session.rows(f"SELECT {found} FROM {source}")
+        if problems := [problem for problem, fails in zip(tests, failed, strict=True) if fails]:
+            raise BuildError(f"{'; '.join(problems)}. {_REMEDY}")
+    rows = f"SELECT {', '.join(items)} FROM {source}"
+    return replace(batch, query=rows, columns=tuple(wanted.values()))
+
+
+def exact_cast(value: str, own: str, column: Column) -> str:
+    """For one value, where no check can come first. It raises an error rather than round."""
+    refusal = f"error({quote_string(f'{_inexact(own, column)}. {_REMEDY}')})"
+    cast = f"CAST({value} AS {column.type})"
+    return f"CASE WHEN {_changes(value, own, column.type)} THEN {refusal} ELSE {cast} END"
+
+
+def _inexact(own: str, column: Column) -> str:
+    return f"'{column.name}' is {own}, and has a value that {column.type} cannot hold exactly"
+
+
+def _changes(value: str, own: str, type: str) -> str:
+    return f"TRY_CAST(TRY_CAST({value} AS {type}) AS {own}) IS DISTINCT FROM {value}"
+
+
+def _is_infinite(value: str, type: Any) -> str | None:
+    """None for a type with no date or timestamp in it."""
+    if type.id.startswith(("date", "timestamp")):
+        return f"isinf({value})"
+    if type.id in ("list", "array"):
+        test = _is_infinite("item", type.children[0][1])
+        return test and f"list_bool_or(list_transform({value}, lambda item: {test}))"
+    if type.id not in ("struct", "map"):
+        return None
+    row = "entry" if type.id == "map" else value
+    tests = (_is_infinite(f"{row}[{quote_string(name)}]", part) for name, part in type.children)
+    test = " OR ".join(filter(None, tests))
+    if test and type.id == "map":
+        return f"list_bool_or(list_transform(map_entries({value}), lambda entry: {test}))"
+    return test or None
 
 
 def _storable(type: Any, name: str, own_types: Mapping[str, str]) -> str:

@@ -37,8 +37,8 @@ def mirrored(target: Target, scd: Scd | None) -> Target:
 def statement_targets(steps: Sequence[Step], environment: str) -> Iterator[Target]:
     statements = [step for step in steps if isinstance(step, IcebergDml)]
     for position, step in enumerate(statements if environment == PRODUCTION else ()):
-        from seeknal_dagster.connectors.lakehouse.dml import IcebergStatement
-        from seeknal_dagster.connectors.lakehouse.iceberg import IcebergTarget
+        from seeknal_dagster.connectors.lakehouse.iceberg.connectors import IcebergTarget
+        from seeknal_dagster.connectors.lakehouse.iceberg.dml import IcebergStatement
 
         options = {"type": "iceberg", **step.model_dump()}
         if step.operation == "merge":

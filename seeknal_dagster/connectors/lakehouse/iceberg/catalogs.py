@@ -4,13 +4,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from pydantic import Field
 
 from seeknal_dagster.connectors.lakehouse.library import library_errors
+from seeknal_dagster.connectors.lakehouse.storage import for_iceberg, s3_login
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.extras import import_extra
 from seeknal_dagster.models import OpenModel
@@ -19,21 +20,13 @@ from seeknal_dagster.project.secrets import secrets_in, without_secrets
 
 if TYPE_CHECKING:
     from pyiceberg.catalog import Catalog
+    from pyiceberg.table import Table
 
 SQLITE = "sqlite:///"
-TIMEOUTS = (10, 120)
-"""Seconds for a REST catalog to accept a connection, and to answer."""
+_HTTP = ("http://", "https://")
 
 CREATING = threading.Lock()
 """An SQL catalog fails when two nodes make its tables, or one namespace, at once."""
-
-_STORAGE_VARIABLES = {
-    "s3.endpoint": "AWS_ENDPOINT_URL",
-    "s3.region": "AWS_REGION",
-    "s3.access-key-id": "AWS_ACCESS_KEY_ID",
-    "s3.secret-access-key": "AWS_SECRET_ACCESS_KEY",
-    "s3.session-token": "AWS_SESSION_TOKEN",
-}
 
 
 def check_name(table: str | None) -> None:
@@ -53,7 +46,12 @@ class CatalogPlace:
 
     @property
     def is_rest(self) -> bool:
-        return self.uri.startswith(("http://", "https://"))
+        return self.uri.startswith(_HTTP)
+
+    @property
+    def file(self) -> Path | None:
+        """Of a SQLite catalog."""
+        return Path(self.uri.removeprefix(SQLITE)) if self.uri.startswith(SQLITE) else None
 
     @property
     def address(self) -> str:
@@ -62,8 +60,7 @@ class CatalogPlace:
     @contextmanager
     def connect(self, *, create: bool = False) -> Iterator["Catalog"]:
         import_extra("pyiceberg", "iceberg")
-        if self.uri.startswith(SQLITE):
-            file = Path(self.uri.removeprefix(SQLITE))
+        if file := self.file:
             if not (create or file.is_file()):
                 raise BuildError(f"There is no Iceberg catalog {file}. Check `catalog_uri`.")
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -74,22 +71,14 @@ class CatalogPlace:
             yield catalog
 
     def _catalog(self) -> "Catalog":
-        if not self.is_rest:
-            from pyiceberg.catalog.sql import SqlCatalog
+        if self.is_rest:
+            from seeknal_dagster.connectors.lakehouse.iceberg.rest import ImpatientCatalog
 
-            with CREATING:
-                return SqlCatalog(self.name, **self.properties)
-        from pyiceberg.catalog.rest import RestCatalog
+            return ImpatientCatalog(self.name, **self.properties)
+        from pyiceberg.catalog.sql import SqlCatalog
 
-        class ImpatientCatalog(RestCatalog):
-            """pyiceberg has no setting for a timeout."""
-
-            def _create_session(self) -> Any:
-                session: Any = super()._create_session()
-                session.request = partial(session.request, timeout=TIMEOUTS)
-                return session
-
-        return ImpatientCatalog(self.name, **self.properties)
+        with CREATING:
+            return SqlCatalog(self.name, **self.properties)
 
 
 class InCatalog(OpenModel):
@@ -116,18 +105,12 @@ class InCatalog(OpenModel):
                 "in profiles.yml, or set LAKEKEEPER_URI."
             )
         warehouse = next((layer.warehouse for layer in layers if layer.warehouse), None)
-        properties: dict[str, Any] = {
-            key: variables[name] for key, name in _STORAGE_VARIABLES.items() if name in variables
-        }
-        if uri.startswith(("http://", "https://")):
+        properties: dict[str, Any] = for_iceberg(s3_login(variables))
+        if uri.startswith(_HTTP):
             # One catalog's token is never sent to another.
             own = [layer for layer in layers if layer.catalog_uri in (None, "", uri)]
             properties |= _login(own, project)
-            uri = (
-                uri.rstrip("/")
-                if "/catalog" in uri.split("//")[1]
-                else f"{uri.rstrip('/')}/catalog"
-            )
+            uri = uri.rstrip("/") + ("" if "/catalog" in urlsplit(uri).path else "/catalog")
             warehouse = warehouse or "seeknal-warehouse"
         elif not warehouse:
             raise BuildError("An SQL catalog needs `warehouse`: the folder or URL for its tables.")
@@ -150,4 +133,21 @@ def _login(layers: list[InCatalog], project: Project) -> dict[str, Any]:
     )
     if url and client and secret:
         login |= {"oauth2-server-uri": url, "credential": f"{client}:{secret}"}
+        # Iceberg's clients would ask for the scope `catalog`, which a realm need not have.
+        login["scope"] = project.variables.get("KEYCLOAK_SCOPE", "openid")
     return login
+
+
+def find_table(catalog: "Catalog", name: str) -> "Table | None":
+    from pyiceberg.exceptions import NoSuchNamespaceError, NoSuchTableError
+
+    try:
+        return catalog.load_table(name.partition(".")[2])
+    except (NoSuchTableError, NoSuchNamespaceError):
+        return None
+
+
+def existing_table(catalog: "Catalog", name: str) -> "Table":
+    if table := find_table(catalog, name):
+        return table
+    raise BuildError(f"The catalog has no Iceberg table {name}. Check `table` and `catalog_uri`.")

@@ -1,21 +1,34 @@
 """Iceberg tables as sources and targets."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import ValidationError, model_validator
 
 from seeknal_dagster.connectors.connector import Access, Delivery, Mark, Signs
-from seeknal_dagster.connectors.lakehouse.catalogs import CREATING, InCatalog, check_name
 from seeknal_dagster.connectors.lakehouse.connectors import LakehouseSource, LakehouseTarget
+from seeknal_dagster.connectors.lakehouse.iceberg.catalogs import (
+    CREATING,
+    CatalogPlace,
+    InCatalog,
+    check_name,
+    existing_table,
+    find_table,
+)
+from seeknal_dagster.connectors.lakehouse.iceberg.spark import IcebergOnSpark
+from seeknal_dagster.connectors.lakehouse.iceberg.tables import (
+    arrow_schema,
+    batches_of,
+    has_received,
+)
 from seeknal_dagster.connectors.lakehouse.library import columns_of, stage
-from seeknal_dagster.connectors.lakehouse.spark import TOKEN, IcebergOnSpark
+from seeknal_dagster.connectors.lakehouse.routing import Attempt, route
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.models import Sql
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.sqltext import code_tokens, quote_identifier, quote_string, statements
 
 if TYPE_CHECKING:
-    from pyiceberg.catalog import Catalog
     from pyiceberg.table import Table
 
     from seeknal_dagster.engines.spark_session import SparkSqlSession
@@ -28,25 +41,6 @@ _ORDERED_ALIKE = {
     "timestamptz": "TIMESTAMP WITH TIME ZONE",
 }
 _PROFILE_OPTIONS = ("unique_keys", "partition_by", "create_table", "schema_evolution")
-
-
-def find_table(catalog: "Catalog", name: str) -> "Table | None":
-    from pyiceberg.exceptions import NoSuchNamespaceError, NoSuchTableError
-
-    try:
-        return catalog.load_table(name.partition(".")[2])
-    except (NoSuchTableError, NoSuchNamespaceError):
-        return None
-
-
-def existing_table(catalog: "Catalog", name: str) -> "Table":
-    if table := find_table(catalog, name):
-        return table
-    raise BuildError(f"The catalog has no Iceberg table {name}. Check `table` and `catalog_uri`.")
-
-
-def has_received(table: "Table", token: str) -> bool:
-    return any(each.summary and each.summary[TOKEN] == token for each in table.snapshots())
 
 
 class IcebergSource(LakehouseSource, InCatalog):
@@ -88,16 +82,13 @@ class IcebergSource(LakehouseSource, InCatalog):
 
     def read(self, access: Access, since: Mark | None = None) -> str:
         with self.place(str(self.table), access.project).connect() as catalog:
-            from pyiceberg.io.pyarrow import schema_to_pyarrow
-
             table = existing_table(catalog, str(self.table))
             scan = table.scan(snapshot_id=self._pinned(table))
             schema = scan.projection()
             types = {each.name: _ORDERED_ALIKE.get(str(each.field_type)) for each in schema.fields}
             if since and types.get(since.column) == since.type and "." not in since.column:
                 scan = scan.filter(_from_mark(access, since))
-            arrow = schema_to_pyarrow(schema, include_field_ids=False)
-            rows = stage(access, arrow, scan.to_arrow_batch_reader())
+            rows = stage(access, arrow_schema(schema), batches_of(scan, scan.plan_files()))
         return self._queried(rows) if self.query else rows
 
     def _queried(self, rows: str) -> str:
@@ -109,12 +100,21 @@ class IcebergSource(LakehouseSource, InCatalog):
                 query = query[: run[0].start] + name + query[run[-1].end :]
         return f"WITH {name} AS ({rows}) SELECT * FROM (\n{query}\n) AS queried"
 
-    def read_on_spark(self, spark: "SparkSqlSession", project: Project) -> str | None:
+    def _spark_query(self, spark: "SparkSqlSession", project: Project) -> str:
+        from seeknal_dagster.dialects.translate import translate_query
+
         place = self.place(str(self.table), project)
-        if self.query or not (on_spark := IcebergOnSpark.of(spark, place, str(self.table))):
-            return None
         with place.connect() as catalog:
-            return on_spark.at(self._pinned(existing_table(catalog, str(self.table))))
+            table = existing_table(catalog, str(self.table))
+            # A build may run the query twice. But a snapshot is read with the columns that it had.
+            snapshot, now = self._pinned(table), table.current_snapshot()
+            if snapshot is None and now and now.schema_id == table.metadata.current_schema_id:
+                snapshot = now.snapshot_id
+            rows = IcebergOnSpark.of(spark, place, str(self.table), table).at(snapshot)
+            if not self.query:
+                return rows
+            query = self._queried(spark.name_frame(spark.frame(rows)))
+            return translate_query(query, dialect="duckdb", session=spark)
 
 
 def _from_mark(access: Access, mark: Mark) -> Any:
@@ -153,22 +153,26 @@ class IcebergTarget(LakehouseTarget, InCatalog):
 
     def write(self, access: Access, delivery: Delivery) -> None:
         options, place = self._with_defaults(access.project), self.place(self.table, access.project)
-        with place.connect(create=options.create_table) as catalog:
-            from seeknal_dagster.connectors.lakehouse import iceberg_commits as commits
+        route(access, delivery, partial(options._write, place), self.table, place.file)
+
+    def _write(self, place: CatalogPlace, attempt: Attempt) -> None:
+        access, delivery = attempt.access, attempt.delivery
+        with place.connect(create=self.create_table) as catalog:
+            from seeknal_dagster.connectors.lakehouse.iceberg import commits
 
             table, identifier = find_table(catalog, self.table), self.table.partition(".")[2]
             if table and has_received(table, delivery.token):
                 return
-            stored = columns_of(access, commits.arrow_schema(table)) if table else ()
-            change = options.change(access, delivery, stored)
-            if table is None:
+            if table is None and self.create_table:
                 with CREATING:
                     catalog.create_namespace_if_not_exists(identifier.rpartition(".")[0])
-            # Spark would add a column in a commit of its own, and it has no TIME.
-            suits_spark = not change.added and all(type != "TIME" for _, type in change.columns)
-            session = delivery.spark() if delivery.spark and suits_spark else None
-            if session and (spark := IcebergOnSpark.of(session, place, self.table)):
-                spark.write(access, delivery, change, exists=table is not None)
+            spark = attempt.spark and IcebergOnSpark.of(attempt.spark, place, self.table, table)
+            stored = columns_of(access, arrow_schema(table.schema())) if table else ()
+            change = self.change(attempt.batch(), delivery, stored)
+            if change.does_nothing:
+                return
+            if spark:
+                spark.write(change)
             elif table is None:
                 commits.create(access, catalog, identifier, change)
             else:

@@ -9,39 +9,32 @@ from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 from pyiceberg.catalog import Catalog
-from pyiceberg.expressions import AlwaysTrue
-from pyiceberg.io.pyarrow import ArrowScan, _dataframe_to_data_files, schema_to_pyarrow
+from pyiceberg.io.pyarrow import _dataframe_to_data_files
 from pyiceberg.manifest import DataFile
 from pyiceberg.table import Table, Transaction
 
 from seeknal_dagster.connectors.connector import Access
 from seeknal_dagster.connectors.lakehouse.changes import Change
+from seeknal_dagster.connectors.lakehouse.iceberg.tables import TOKEN, arrow_schema, batches_of
 from seeknal_dagster.connectors.lakehouse.library import stage, stream
-from seeknal_dagster.connectors.lakehouse.spark import TOKEN
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.sqltext import quote_identifier as quote
 
 FILE = "__seeknal_file"
 
 
-def arrow_schema(table: Table) -> pa.Schema:
-    return schema_to_pyarrow(table.schema(), include_field_ids=False)
-
-
 class StoredRows:
     """A table's rows for DuckDB, each with the number of its data file in the column `FILE`."""
 
     def __init__(self, access: Access, table: Table) -> None:
-        self._access, self._table = access, table
-        self._tasks = list(table.scan().plan_files())
-        schema = arrow_schema(table).append(pa.field(FILE, pa.int64()))
+        self._access, self._scan = access, table.scan()
+        self._tasks = list(self._scan.plan_files())
+        schema = arrow_schema(table.schema()).append(pa.field(FILE, pa.int64()))
         self.query = stage(access, schema, self._batches())
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
-        table = self._table
-        scan = ArrowScan(table.metadata, table.io, table.schema(), AlwaysTrue())
         for number, task in enumerate(self._tasks):
-            for batch in scan.to_record_batches([task]):
+            for batch in batches_of(self._scan, [task]):
                 yield batch.append_column(FILE, pa.repeat(number, len(batch)))
 
     def files_of(self, rows: str) -> tuple[list[DataFile], str]:
@@ -84,17 +77,13 @@ def apply(access: Access, table: Table, change: Change) -> None:
 def _rewritten(stored: StoredRows, change: Change) -> tuple[list[DataFile], str]:
     """The files to remove, and the rows to write in their place."""
     names, on = [quote(name) for name, _ in change.columns], change.matches(quote)
-    nulls = "".join(f", CAST(NULL AS {type}) AS {quote(name)}" for name, type in change.added)
-
-    def target(rows: str) -> str:
-        return f"(SELECT *{nulls} FROM ({rows})) AS target"
-
+    target = change.as_target
     source = f"(SELECT *, true AS __seeknal_row FROM ({change.rows})) AS source"
     if not change.is_merge:
         files, whole = stored.files_of(f"FROM {target(stored.query)} SEMI JOIN {source} ON {on}")
         kept = f"SELECT {', '.join(names)} FROM {target(whole)} ANTI JOIN {source} ON {on}"
         return files, f"{kept} UNION ALL {change.rows}"
-    is_updated = f"__seeknal_row AND ({change.needs_update(quote, compares_maps=True)})"
+    is_updated = f"__seeknal_row AND {change.needs_update()}"
     is_deleted = "__seeknal_row IS NULL" if change.deletes else "false"
     joined = f"LEFT JOIN {source} ON {on}"
     files, whole = stored.files_of(
