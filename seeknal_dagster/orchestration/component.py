@@ -78,7 +78,7 @@ class SeeknalProjectComponent(dg.Component, dg.Resolvable):
             _resolve_path,
             model_field_type=str,
             description="The project's folder or manifest, relative to this file.",
-            examples=["{{ project_root }}/analytics"],
+            examples=["{{ context.project_root }}/analytics"],
         ),
     ]
     key_prefix: Annotated[

@@ -96,8 +96,9 @@ def parse_documents(content: bytes, name: str) -> tuple[Document, ...]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = " ".join(part for part in (error.problem, error.context) if part)
-        message = f"Invalid YAML: {cause}. Check the indentation and quotes around this line."
-        raise ProjectError([Fault(message, name, line)]) from None
+        raise ProjectError(
+            [Fault(f"Invalid YAML: {cause}. {_remedy(text, line)}", name, line)]
+        ) from None
     except yaml.YAMLError as error:
         raise ProjectError([Fault(f"Invalid YAML: {error}".split("\n")[0], name, 1)]) from None
     if loader.repeated_keys:
@@ -110,6 +111,16 @@ def parse_documents(content: bytes, name: str) -> tuple[Document, ...]:
         for index, value in enumerate(values)
         if value is not None
     )
+
+
+def _remedy(text: str, line: int) -> str:
+    """An editor shows neither of these characters, and the parser may stop a line after one."""
+    near = "\n".join(text.splitlines()[max(line - 2, 0) : line])
+    if re.search(r"^ *\t", near, re.MULTILINE):
+        return "Indent with spaces, not tabs."
+    if "\u00a0" in near:
+        return "Replace the no-break space around this line with a plain one."
+    return "Check the indentation and quotes around this line."
 
 
 def _check_expanded_size(text: str, name: str) -> None:

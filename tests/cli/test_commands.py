@@ -1,6 +1,7 @@
 """The commands that no other test is about."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -143,3 +144,18 @@ def test_json_holds_no_nan_or_infinity(project):
     assert project.cli("history", "--format", "json").json["runs"][0]["parameters"] == {"n": None}
     config = project.cli("parse", "--format", "json").nodes["transform.t"]["config"]
     assert config["params"] == {"most": None}
+
+
+def test_results_are_utf_8_in_any_locale(project):
+    command = [
+        sys.executable,
+        "-m",
+        "seeknal_dagster",
+        "query",
+        "SELECT chr(38144) AS a",
+        "--format",
+        "json",
+    ]
+    variables = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = subprocess.check_output(command, cwd=project.root, env=variables)
+    assert json.loads(printed) == [{"a": "销"}]

@@ -91,6 +91,18 @@ def test_every_fault_is_given_at_once_with_file_and_line(project):
     assert not (project.root / "target" / "manifest.json").exists()
 
 
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (NODE + "params:\n\tn: 1\n", "not tabs"),
+        (NODE.replace(": ", ":\u00a0", 1), "no-break space"),
+    ],
+)
+def test_a_character_that_cannot_be_seen_is_named(project, content, words):
+    project.write("seeknal/t.yml", content.encode())
+    assert words in project.cli("parse", code=2).err
+
+
 def test_cycles_are_given_with_their_paths(project):
     for name, parent in ("ab", "ba", "cc"):
         project.transform(name, "FROM input_0", f"transform.{parent}")
