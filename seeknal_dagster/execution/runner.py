@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ from seeknal_dagster.execution.outcome import FAILURES, Outcome, merged, unchang
 from seeknal_dagster.execution.publishing import as_build, load_of
 from seeknal_dagster.execution.redaction import explain_failure, redact_check
 from seeknal_dagster.kinds.context import BuildContext
+from seeknal_dagster.kinds.spec import NodeSpec, Output
 from seeknal_dagster.planning.planner import REQUESTED, Assessment, Planner
 from seeknal_dagster.planning.tasks import Task
 from seeknal_dagster.project.partitions import Window
@@ -47,6 +48,7 @@ class Runner:
         self._parts: dict[str, dict[str, Outcome]] = {}
         self.spark = SparkEngine(self.bound.project.name, self.bound.project.settings)
         self.was_interrupted = False
+        self.compute: Callable[[NodeSpec, BuildContext], Output] = build_on_engine
         self._deliver, self._forced = deliver, forced
         self._runs = RunLog(self.warehouse)
         self._engine: DuckDBEngine | None = None
@@ -69,6 +71,9 @@ class Runner:
 
     def interrupt(self) -> None:
         self.was_interrupted = True
+        self.interrupt_queries()
+
+    def interrupt_queries(self) -> None:
         if self._engine:
             self._engine.interrupt()
         self.spark.interrupt()
@@ -226,11 +231,11 @@ class Runner:
                 self.state.publish(head)
             return unchanged(head.build)
 
-        started, kept = time.perf_counter(), []
+        context.started, kept = time.perf_counter(), []
         reasons = tuple(assessment.reasons or [REQUESTED])
         try:
             self._check_can_build(task, context)
-            output = build_on_engine(task.spec, context)
+            output = self.compute(task.spec, context)
             checks = tuple(redact_check(check, self.bound.redactor) for check in output.checks)
             if failed := [check.message for check in checks if check.verdict == "fail"]:
                 error = "\n".join(failed)
@@ -239,7 +244,7 @@ class Runner:
                 )
             output, matters = replace(output, checks=checks), self._sameness_matters(node_id)
             build = as_build(task, assessment, context, output, self.bound, needs_comparing=matters)
-            build = replace(build, seconds=time.perf_counter() - started)
+            build = replace(build, seconds=time.perf_counter() - context.started)
             self.warehouse.make_durable([f for f in context.new_files if f in build.files])
             kept = build.files  # From here on, only the state knows whether they are in use.
             with self.state.database.transaction():

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import chdir
 from graphlib import TopologicalSorter
+from typing import Any
 
 from seeknal_dagster.execution.outcome import Outcome
 from seeknal_dagster.execution.runner import LOG, Runner
@@ -39,14 +40,14 @@ def interruptibly(runner: Runner, work: Callable[[], Outcome]) -> Outcome:
     try:
         return future.result()
     finally:
-        _stop(runner, [future])
+        stop(runner.interrupt, [future])
 
 
-def _stop(runner: Runner, futures: Collection[Future[Outcome]]) -> None:
+def stop(interrupt: Callable[[], None], futures: Collection[Future[Any]]) -> None:
     """A node may be between two queries, so one interruption is not enough."""
     deadline = time.monotonic() + _STOPPING_SECONDS
     while not all(future.done() for future in futures) and time.monotonic() < deadline:
-        runner.interrupt()
+        interrupt()
         wait(futures, timeout=0.05)
 
 
@@ -90,6 +91,6 @@ def run_graph(
                 sorter.done(outcome.node_id)
         except BaseException:
             pool.shutdown(wait=False, cancel_futures=True)
-            _stop(runner, started)
+            stop(runner.interrupt, started)
             raise
     return {id: runner.outcomes[id] for id in order}

@@ -89,6 +89,7 @@ def _execute(
             run.runner.execute, node_id, force=mode == "all", log=context.log, within=within
         )
         outcome = interruptibly(run.runner, work)
+    run.lookahead.after(node_id)
     whole = outcome.build
     if outcome.succeeded and len(outcome.partitions) == 1:
         [outcome] = outcome.partitions.values()
@@ -112,14 +113,13 @@ def _selected(context: dg.AssetExecutionContext, graph: AssetGraph) -> frozenset
 
 
 def _metadata(run: OpenRun, graph: AssetGraph, outcome: Outcome, build: Build) -> dict[str, Any]:
-    runner = run.runner
-    task = runner.bound.tasks[outcome.node_id]
+    task = run.runner.bound.tasks[outcome.node_id]
     reason = "; ".join(outcome.reasons) or "nothing changed, so it was not executed"
     metadata = build_metadata(task.node, build, reason) | {"status": outcome.status}
     if outcome.delivered:
         metadata["delivered to"] = ", ".join(outcome.delivered)
     if build.table:
-        metadata["preview"] = markdown.table(runner.preview(build.table))
+        metadata["preview"] = markdown.table(run.lookahead.preview(build.table))
         if sources := column_sources(task, build, outcome.input_tables, run.lineage):
             keys = {id: graph.specs[id].key for id in task.node.upstream if id in graph.specs}
             metadata["dagster/column_lineage"] = column_lineage(sources, keys)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any, Literal
 import dagster as dg
 from pydantic import Field, PrivateAttr
 
+from seeknal_dagster.execution.lookahead import Lookahead
 from seeknal_dagster.execution.runner import Runner
 from seeknal_dagster.execution.runs import open_run
 from seeknal_dagster.extras import import_extra
 from seeknal_dagster.loading import load_project
 from seeknal_dagster.orchestration.collector import collecting_rarely
+from seeknal_dagster.orchestration.duckdb_connection import with_duckdb_resource
 from seeknal_dagster.planning.cache import Cache
 from seeknal_dagster.planning.remembered import bind_as_last_built
 from seeknal_dagster.planning.selection import Scope
@@ -40,6 +42,7 @@ BuildMode = Literal["all", "changed", "noticed"]
 class OpenRun:
     runner: Runner
     lineage: Cache
+    lookahead: Lookahead
 
 
 def _unset() -> None:
@@ -72,6 +75,8 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
     environment: str | None = Field(default_factory=_unset, description="Production, unless named.")
     pyspark: dg.ResourceDependency[Any] = None  # type: ignore[assignment]
     """A resource of dagster-pyspark, whose config is laid over the project's `spark`."""
+    duckdb: dg.ResourceDependency[Any] = None  # type: ignore[assignment]
+    """A resource of dagster-duckdb, which becomes the connection named `duckdb`."""
 
     _open: ExitStack = PrivateAttr(default_factory=ExitStack)
     _run: OpenRun | None = PrivateAttr(default=None)
@@ -114,6 +119,8 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
             profile=Path(self.profile) if self.profile else None,
             environment=self.environment_name,
         )
+        if self.duckdb is not None:
+            project = with_duckdb_resource(project, self.duckdb)
         if self.pyspark is not None:
             config = flat_config(self.pyspark.spark_config)
             project = project.with_settings(spark=project.settings.spark | config)
@@ -142,15 +149,16 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
             project, run = self.load(), self.run_parameters(run_id)
             if mode == "noticed":
                 with open_warehouse(project.warehouse_folder, create=False) as warehouse:
-                    builds = State(warehouse.database, self.environment_name).visible_builds()
-                bound = bind_as_last_built(project, run, builds).bound
+                    state = State(warehouse.database, self.environment_name)
+                    bound = bind_as_last_built(project, run, state).bound
             else:
                 bound = bind(project, run)
             bound.check()
             selected = find_selected()
+            scope = Scope(selected, selected if mode == "all" else frozenset())
             opening = open_run(
                 bound,
-                Scope(selected, selected if mode == "all" else frozenset()),
+                scope,
                 environment=self.environment_name,
                 launched_by="sensor" if mode == "noticed" else "Dagster",
                 profile=Path(self.profile) if self.profile else None,
@@ -159,7 +167,9 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
             )
             lineage = Cache(project.cache_folder / "column-lineage.json")
             self._open.callback(lineage.save)
-            self._run = OpenRun(self._open.enter_context(opening), lineage)
+            runner = self._open.enter_context(opening)
+            lookahead = self._open.enter_context(closing(Lookahead(runner, scope)))
+            self._run = OpenRun(runner, lineage, lookahead)
             self._run.runner.spark.launch = self._spark_session
         return self._run
 

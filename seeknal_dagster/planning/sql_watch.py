@@ -27,8 +27,13 @@ _MAYBE_OUTSIDE = re.compile(
 _UNSEEN = "its SQL reads data whose change cannot be seen"
 
 
+def may_read_outside(sql: str) -> bool:
+    """A quick test, which errs towards yes."""
+    return _MAYBE_OUTSIDE.search(sql) is not None
+
+
 def watch_sql(sql: str, dialect: str, root: Path) -> Watch:
-    if not _MAYBE_OUTSIDE.search(sql):
+    if not may_read_outside(sql):
         return Watch()
     tokens = code_tokens(sql, dialect)
     clock = volatile = False
