@@ -106,6 +106,33 @@ def test_other_spellings_of_options(shop, steps, rows):
     assert sorted(shop.rows("transform.t")) == rows
 
 
+@pytest.mark.parametrize(
+    ("step", "is_stale"),
+    [
+        ("derive: {day: current_date}", True),
+        ("sequence: {column: id, functions: {function: expr, expression: now()}}", True),
+        (
+            "sequence: {column: id, functions: [array, {function: transform, lambda: x -> now()}]}",
+            True,
+        ),
+        ("derive: {current_date_seen: id}", False),
+    ],
+)
+def test_a_step_that_reads_the_clock_is_out_of_date_on_a_later_day(shop, step, is_stale):
+    with_steps(shop, f"- {step}")
+    shop.run()
+    assert list(shop.plan("--date", "2099-01-01")) == ["transform.t"] * is_stale
+
+
+def test_the_clock_is_seen_in_the_step_that_a_class_name_picks(shop):
+    shop.write(
+        "seeknal/common/transformations.yml", CATALOGUE.replace("'{{ who }}'", "string(now())")
+    )
+    shop.write("seeknal/pipelines/t.py", USES_CATALOGUE)
+    shop.run()
+    assert "transform.named" in shop.plan("--date", "2099-01-01")
+
+
 def test_a_faulty_item_is_the_only_fault_of_its_list(shop):
     with_steps(shop, "[sequence: {column: name, functions: [trimm]}]")
     assert "has 1 fault" in shop.run(code=2).err
