@@ -2,7 +2,7 @@ import zipfile
 from datetime import date, datetime, time, timedelta
 
 import pytest
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 
 CLEAN = [{"id": 1, "name": "a"}, {"id": 2, "name": "b"}]
 TABLE = [["id", "name"], [1, "a"], [2, "b"]]
@@ -37,6 +37,7 @@ def read(project):
         ([["id", "Sales"], [None, 2023, 2024], ["x", 1, 2]], {"merged": ["B1:C1"]}, [{"id": "x", "Sales 2023": 1, "Sales 2024": 2}]),
         (TABLE[1:2], {"header": False}, [{"column0": 1, "column1": "a"}]),
         ([["region", 2023, 2024], ["n", 1, 2]], {}, [{"region": "n", "2023": 1, "2024": 2}]),
+        ([["k", "v"], ["a", 1], ["Total", 1]], {"footer": 0}, [{"k": "a", "v": 1}, {"k": "Total", "v": 1}]),
         ([["v", "v"], [1, 2]], {}, [{"v": 1, "v_1": 2}]),
         ([["Prices"], ["v"], [1]], {"skip": 1}, [{"v": 1}]),
         ([["code"], ["00123"], ["7"]], {}, [{"code": "00123"}, {"code": "7"}]),
@@ -101,6 +102,9 @@ def test_a_sheet_is_chosen_by_name_or_position(project):
         ([["Report", "May"], ["a", "b", "c"], [1, 2, 3]], {}, "column C has values and no name"),
         ([["name"], ["a"], ["b", "a note"], ["c"]], {}, "row 1 may be a title or the header"),
         ([[None, "v"], ["a", "x"], ["b", "y"]], {}, "row 1 may be a title or the header"),
+        ([*TABLE, ["Total", 3]], {}, "row 4 looks like a footer. Set `footer: 1`"),
+        ([["name", "price"], [None, "$"], ["a", 1]], {}, "row 2 looks like a second header"),
+        ([["A", "B"], ["id", "price"], [1, 2.5]], {}, "set `skip: 1` if it holds the names"),
         ([["Prices"], ["price"], [1], [2]], {}, "row 1 may be a title or the header"),
         ([["v"], [1e-60]], {"types": {"v": "float"}}, "holds '1e-60'"),
         ([["v"], ["#REF!"]], {}, "cell A2 holds the error #REF!"),
@@ -119,3 +123,11 @@ def test_another_kind_of_file_is_refused(project):
     save(project, TABLE)
     project.write("book.xlsx", "id,name\n")
     assert "Save it as .xlsx" in project.run(code=1).nodes["source.book"]["error"]
+
+
+def test_a_cover_sheet_is_not_taken_for_an_empty_table(project):
+    save(project, [["Exported today"]])
+    book = load_workbook(project.root / "book.xlsx")
+    book["2024"].append([1])
+    book.save(project.root / "book.xlsx")
+    assert "Set `sheet_name`" in project.run(code=1).nodes["source.book"]["error"]

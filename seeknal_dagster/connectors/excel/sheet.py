@@ -16,6 +16,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
 from openpyxl.utils.exceptions import InvalidFileException
 
+from seeknal_dagster.connectors.excel.doubts import refuse_footer, refuse_second_header
 from seeknal_dagster.connectors.files.csv.header import header_below_titles
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.sqltext import distinct_names
@@ -70,6 +71,12 @@ def read_sheet(source: "ExcelSource", path: Path) -> Sheet:
             f"{label}: the column {get_column_letter(unnamed[0])} has values and no name. Set "
             "`skip` to the number of rows above the header, or `header: false` if there is none."
         )
+    if source.header is None:
+        refuse_second_header(names, cells, used, label)
+    if source.footer is None:
+        refuse_footer(cells, used, label)
+    if source.sheet_name is None and len(used) == 1 and not cells:
+        _refuse_cover(sheet, label)
     titles = distinct_names(names.get(at, "") for at in used)
     columns = ([row.get(at) for row in cells.values()] for at in used)
     return Sheet(label, dict(zip(titles, columns, strict=True)))
@@ -97,6 +104,13 @@ def _chosen(book: Workbook, source: "ExcelSource") -> Any:
     raise BuildError(
         f"{source.table} has no sheet {wanted!r}. Set `sheet_name` to one of: {listed}."
     )
+
+
+def _refuse_cover(sheet: Any, label: str) -> None:
+    if others := [each.title for each in sheet.parent.worksheets if each.max_row > 1]:
+        raise BuildError(
+            f"{label} holds a single cell. Set `sheet_name` to another, such as {others[-1]}."
+        )
 
 
 def _value(cell: Any, is_formula: bool, source: "ExcelSource", label: str) -> Any:

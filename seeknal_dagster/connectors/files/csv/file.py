@@ -2,14 +2,14 @@
 
 import csv
 import os
-import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from seeknal_dagster.connectors.files.csv.header import data_kind, kind_below
+from seeknal_dagster.connectors.files.csv.footer import is_footer
+from seeknal_dagster.connectors.files.csv.header import data_kind
 from seeknal_dagster.connectors.files.csv.layout import Layout, find_layout
 from seeknal_dagster.connectors.files.csv.records import Dialect, Record, records
 from seeknal_dagster.connectors.files.decoding import open_text, plain_file, wrong_encoding
@@ -19,7 +19,6 @@ from seeknal_dagster.errors import BuildError
 _HEAD_LINES = 60
 _TAIL_LINES = 30
 _TAIL_BYTES = 8192
-_TOTAL = re.compile(r"(?i)((grand |sub)?totals?|sum|summe|gesamt|jumlah)\s*(:.*)?")
 
 
 @dataclass(frozen=True)
@@ -154,7 +153,7 @@ def _refuse_footer(file: CsvFile, body: Sequence[Record]) -> None:
         tail.pop()
     if not body or len(tail) < 2 or not 1 < len(tail[-1].cells) == len(file.layout.names):
         return
-    if _is_footer(tail[-1], body, set_apart=not tail[-2].filled):
+    if is_footer(tail[-1], body, set_apart=not tail[-2].filled):
         (last,) = deque(file.rows(), maxlen=1)
         if last.cells == tail[-1].cells:
             shown = file.layout.dialect.delimiter.join(last.cells)[:80]
@@ -162,14 +161,3 @@ def _refuse_footer(file: CsvFile, body: Sequence[Record]) -> None:
                 f"{file.place(last.line)}: the last row looks like a footer ({shown}). "
                 "Set `footer: 1` to leave it out, or `footer: 0` if it is data."
             )
-
-
-def _is_footer(row: Record, body: Sequence[Record], *, set_apart: bool) -> bool:
-    position, label = next((at, cell) for at, cell in enumerate(row.cells) if cell.strip(" \t\x1a"))
-    if data_kind(label) or any(label in other.cells for other in body):
-        return False
-    if _TOTAL.fullmatch(label.strip()):
-        return any(map(data_kind, row.cells)) or row.filled == 1
-    if row.filled > 1 or any(other.filled == 1 for other in body):
-        return False
-    return set_apart or ": " in label or kind_below(position, body) is not None

@@ -40,18 +40,24 @@ def check_header(header: Record, rows: Sequence[Record], dialect: Dialect, file:
             f"({dialect.delimiter.join(header.cells)[:80]}). Set `header: false` if the file has "
             "no header, or `header: true` if these are the names of its columns."
         )
-    if not rows or len(rows[0].cells) != len(header.cells):
-        return
-    second, *below = rows
-    words = [cell for cell in _names_above_data(second, below) if not re.search(r"\d", cell)]
-    unnamed = any(name == "" != cell for name, cell in zip(header.cells, second.cells, strict=True))
-    odd = unnamed or _is_set_apart(header, second) or any(map(_UNIT.fullmatch, words))
-    if len(set(words)) >= (1 if odd else 2) and not _looks_like_data(second, below):
+    if has_second_header(header, rows):
+        second = rows[0]
         raise BuildError(
             f"{file}, line {second.line}: the row looks like a second header "
             f"({dialect.delimiter.join(second.cells)[:80]}). Remove it, set "
             f"`skip: {second.line - 1}` if it holds the names, or `header: true` if it is data."
         )
+
+
+def has_second_header(header: Record, rows: Sequence[Record]) -> bool:
+    """Whether the first of the rows holds names or units."""
+    if not rows or len(rows[0].cells) != len(header.cells):
+        return False
+    second, *below = rows
+    words = [cell for cell in _names_above_data(second, below) if not re.search(r"\d", cell)]
+    unnamed = any(name == "" != cell for name, cell in zip(header.cells, second.cells, strict=True))
+    odd = unnamed or _is_set_apart(header, second) or any(map(_UNIT.fullmatch, words))
+    return len(set(words)) >= (1 if odd else 2) and not _looks_like_data(second, below)
 
 
 def header_below_titles(cells: Sequence[str]) -> int | None:
