@@ -1,5 +1,6 @@
 """The sensor, a schedule, re-execution and cancelling, with a real daemon."""
 
+import dagster as dg
 import pytest
 
 from tests.live.server import dagster_dev, wait_for
@@ -7,6 +8,11 @@ from tests.live.server import dagster_dev, wait_for
 pytestmark = pytest.mark.slow
 
 SENSOR = "seeknal_changes"
+
+
+def start_sensor(server):
+    start = "mutation($s: SensorSelector!) { startSensor(sensorSelector: $s) { __typename } }"
+    server.graphql(start, s=server.selector(sensorName=SENSOR))
 
 
 @pytest.fixture
@@ -33,8 +39,7 @@ def test_the_sensor_and_a_schedule(shop):
             seen.append(server.finished(new[0].run_id))
             return seen[-1].is_success, {".".join(key.path) for key in seen[-1].asset_selection}
 
-        start = "mutation($s: SensorSelector!) { startSensor(sensorSelector: $s) { __typename } }"
-        server.graphql(start, s=server.selector(sensorName=SENSOR))
+        start_sensor(server)
         with server.instance() as instance:
             wait_for(lambda: len(instance.get_asset_keys()) == 5, "the command line's builds")
 
@@ -83,12 +88,13 @@ def test_re_execution_and_cancelling(shop):
         assert "transform.count" in shop.run().built
 
 
-def test_a_backfill(project):
+def test_a_backfill_whose_partitions_the_sensor_then_rebuilds(project):
     days = {"by": "day", "start": "2025-01-01", "end": "2025-01-04"}
     project.transform("days", "SELECT DATE '{{ start_date }}' AS day", partitions=days)
     project.transform(
         "next", "SELECT day + 1 AS day FROM input_0", "transform.days", partitions=days
     )
+    project.transform("last", "SELECT max(day) AS day FROM input_0", "transform.next")
     with dagster_dev(project.root) as server:
         launch = "mutation($p: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $p) { ... on LaunchBackfillSuccess { backfillId } } }"
         assets = [{"path": ["transform", name]} for name in ("days", "next")]
@@ -96,4 +102,17 @@ def test_a_backfill(project):
         backfill = server.graphql(launch, p=chosen)["launchPartitionBackfill"]["backfillId"]
         wait_for(lambda: len(server.runs(backfill=backfill)) == 2, "a run for each partition")
         assert all(server.finished(run.run_id).is_success for run in server.runs(backfill=backfill))
-    assert project.rows("transform.next") == [("2025-01-02",), ("2025-01-04",)]
+        assert project.rows("transform.next") == [("2025-01-02",), ("2025-01-04",)]
+
+        project.edit("seeknal/transform.next.yml", "day + 1", "day + 10")
+        start_sensor(server)
+        [run] = wait_for(lambda: server.runs(sensor_name=SENSOR), "the sensor")
+        assert server.finished(run.run_id).is_success
+        assert project.rows("transform.next") == [("2025-01-11",), ("2025-01-13",)]
+        assert project.rows("transform.last") == [("2025-01-13",)]
+        with server.instance() as instance:
+            events = instance.fetch_materializations(dg.AssetKey(["transform", "next"]), 2).records
+        assert {(event.run_id, event.partition_key) for event in events} == {
+            (run.run_id, "2025-01-01"),
+            (run.run_id, "2025-01-03"),
+        }
