@@ -181,7 +181,7 @@ def test_an_api_is_told_of_an_empty_table(project, server):
 
 
 def test_each_attempt_sends_the_whole_body_under_one_key(project, server):
-    server.answers += [503, 500]
+    server.answers += [503, 429]
     expose(project, "api", url=server.url)
     project.run()
     assert [body["rows"] for _, body in server.posts] == [RECORDS] * 3
