@@ -1,13 +1,18 @@
 """The base classes and field types of everything that is read from YAML."""
 
+import ast
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from itertools import pairwise
+from textwrap import dedent
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    GetJsonSchemaHandler,
     PlainSerializer,
     SerializationInfo,
     model_validator,
@@ -20,13 +25,45 @@ class StrictModel(BaseModel):
     """Configuration that we define: frozen, and an unknown key is a fault."""
 
     # Deferred, so that a command pays only for the models that its project uses.
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        defer_build=True,
-        use_attribute_docstrings=True,
-        validate_by_name=True,
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, validate_by_name=True)
+
+    @classmethod
+    def field_descriptions(cls) -> dict[str, str]:
+        """The docstring below each field, unless the field gives a description.
+
+        Pydantic's `use_attribute_docstrings` reads them on import, which costs every command a
+        sixth of its start-up.
+        """
+        found: dict[str, str] = {}
+        for base in reversed(cls.__mro__):
+            if issubclass(base, BaseModel) and base is not BaseModel:
+                found |= _attribute_docstrings(base)
+        return {name: f.description or found.get(name, "") for name, f in cls.model_fields.items()}
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, core: Any, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        schema = handler(core)
+        properties = handler.resolve_ref_schema(schema).get("properties", {})
+        for name, description in cls.field_descriptions().items():
+            if description and (key := cls.model_fields[name].alias or name) in properties:
+                properties[key]["description"] = description
+        return schema
+
+
+def _attribute_docstrings(model: type) -> dict[str, str]:
+    try:
+        [definition] = ast.parse(dedent(inspect.getsource(model))).body
+    except (OSError, TypeError):  # A class that was made at run time has no source.
+        return {}
+    return {
+        ast.unparse(field.target): inspect.cleandoc(str(below.value.value))
+        for field, below in pairwise(ast.iter_child_nodes(definition))
+        if isinstance(field, ast.AnnAssign)
+        and isinstance(below, ast.Expr)
+        and isinstance(below.value, ast.Constant)
+    }
 
 
 class OpenModel(StrictModel):

@@ -54,6 +54,12 @@ class Lookahead:
             if is_ready and child not in self._drafts and self._depends_only_on_inputs(task):
                 self._drafts[child] = self._thread.submit(self._draft, task)
 
+    def has_drafted(self, node_id: str) -> bool:
+        """Whether all that the node has left to do is to publish."""
+        future, runner = self._drafts.get(node_id), self._runner
+        targets = runner.bound.tasks[node_id].spec.targets(runner.state.environment)
+        return bool(future and future.done() and future.result() and not targets)
+
     def preview(self, table: Table) -> Sample:
         return self._previews.pop(table.files, None) or self._runner.preview(table)
 

@@ -88,7 +88,8 @@ def _execute(
         work = partial(
             run.runner.execute, node_id, force=mode == "all", log=context.log, within=within
         )
-        outcome = interruptibly(run.runner, work)
+        is_quick = run.lookahead.has_drafted(node_id)
+        outcome = work() if is_quick else interruptibly(run.runner, work)
     run.lookahead.after(node_id)
     whole = outcome.build
     if outcome.succeeded and len(outcome.partitions) == 1:

@@ -25,7 +25,7 @@ class PooledEventLogStorage(SqliteEventLogStorage):
         self._chosen_dir, self._inst_data = base_dir, inst_data
         self._engines: OrderedDict[str, sqlalchemy.Engine] = OrderedDict()
         self._schema: set[str] = set()
-        """The tables and columns that were found. Dagster asks for each asset, and drops none."""
+        """The tables, columns and indexes found. Dagster asks for each asset, and drops none."""
 
     @classmethod
     def config_type(cls) -> Any:
@@ -49,6 +49,11 @@ class PooledEventLogStorage(SqliteEventLogStorage):
     def _has_asset_key_col_on_connection(self, conn: Any, column_name: str) -> bool:
         name = f"asset_keys.{column_name}"
         if name not in self._schema and super()._has_asset_key_col_on_connection(conn, column_name):
+            self._schema.add(name)
+        return name in self._schema
+
+    def has_secondary_index(self, name: str) -> bool:
+        if name not in self._schema and super().has_secondary_index(name):
             self._schema.add(name)
         return name in self._schema
 

@@ -96,8 +96,9 @@ def _options(model: type[Options], described: set[type[Options]]) -> Iterator[st
     """The model's table, and then those of the models in it that no earlier step has shown."""
     model.model_rebuild()
     rows, parts = ["| Option | Default | Meaning |", "|---|---|---|"], []
+    descriptions = model.field_descriptions()
     for name, field in model.model_fields.items():
-        option, meaning = field.alias or name, " ".join((field.description or "").split())
+        option, meaning = field.alias or name, " ".join(descriptions[name].split())
         for kind in _within(field.annotation):
             if get_origin(kind) is Literal:
                 meaning += f" One of {', '.join(f'`{word}`' for word in get_args(kind))}."

@@ -101,7 +101,7 @@ class FunctionCall(StrictModel):
     def __get_pydantic_json_schema__(
         cls, schema: Any, handler: GetJsonSchemaHandler
     ) -> JsonSchemaValue:
-        own = handler.resolve_ref_schema(handler(schema))
+        own = handler.resolve_ref_schema(super().__get_pydantic_json_schema__(schema, handler))
         functions = library()
         bare = [name for name, f in functions.items() if not any(p.is_required for p in f.options)]
         mappings = [
