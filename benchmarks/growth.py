@@ -16,12 +16,12 @@ def idle_ticks(folder):
     """Ticks share a process, as they do in Dagster. The first reports the builds."""
     sensor, instance, cursor = build_change_sensor(folder), dg.DagsterInstance.ephemeral(), None
     while True:
-        elapsed = stopwatch()
-        result = sensor(dg.build_sensor_context(instance, cursor))
+        context, elapsed = dg.build_sensor_context(instance, cursor), stopwatch()
+        result = sensor(context)
         assert not result.run_requests
         if cursor:
             yield elapsed()
-        cursor = result.cursor
+        cursor = context.cursor
 
 
 def growth(repeats):

@@ -6,7 +6,9 @@ No index serves it. Each time is a whole `run` on a new warehouse.
 import shutil
 
 from benchmarks.peers import OURS
-from benchmarks.timing import Row, Tally, fresh_folder, require_equal, run
+from benchmarks.timing import Cost, Row, Tally, fresh_folder, require_equal, run
+from seeknal_dagster.warehouse.state import State
+from seeknal_dagster.warehouse.warehouse import open_warehouse
 from tests.databases.servers import postgresql
 from tests.databases.support import connect_to, read_table
 from tests.projects import Project
@@ -18,6 +20,12 @@ ORDERS = """
         TIMESTAMP '2024-01-01' + n * INTERVAL '1 second' AS placed_at
     FROM generate_series(1, {rows}) AS n
 """
+
+
+def build_seconds(project):
+    """What the node's metadata shows: importing its driver, connecting, reading and storing."""
+    with open_warehouse(project.root / "warehouse") as warehouse:
+        return State(warehouse.database).visible_build("source.t").seconds
 
 
 def pushdown(repeats, rows=5_000_000):
@@ -35,8 +43,11 @@ def pushdown(repeats, rows=5_000_000):
                 shutil.rmtree(project.root / "warehouse", ignore_errors=True)
                 cost = run(project.root, OURS / "seeknal-dagster", "run")
                 if round:
-                    tally.add(is_on, cost)
+                    tally.add((is_on, "whole process"), cost)
+                    tally.add((is_on, "the node"), Cost(build_seconds(project)))
     require_equal(
         {is_on: each.rows("FROM source.t ORDER BY id") for is_on, each in projects.items()}
     )
-    yield Row("Pushdown, 5 million PostgreSQL rows", "no pushdown", tally[True], tally[False], 5)
+    for part in ("the node", "whole process"):
+        work = f"Pushdown, 5 million PostgreSQL rows, {part}"
+        yield Row(work, "no pushdown", tally[True, part], tally[False, part], 5)

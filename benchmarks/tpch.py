@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 from benchmarks.peers import OURS, peer
@@ -30,14 +31,21 @@ def tpch(repeats):
     write(folder / "seeknal/nodes.yml", "\n---\n".join(map(json.dumps, nodes)))
     write(folder / "bare.py", f"import duckdb\nfor sql in {bare!r}:\n    duckdb.execute(sql)")
 
+    commands = {
+        "first build": (OURS / "seeknal-dagster", "run"),
+        "theirs": (OURS / "python", "bare.py"),
+        "full rebuild": (OURS / "seeknal-dagster", "run", "--full"),
+    }
     for round in range(repeats + 1):
-        ours = run(folder, OURS / "seeknal-dagster", "run", "--full")
-        theirs = run(folder, OURS / "python", "bare.py")
-        if round:
-            tally.add("ours", ours)
-            tally.add("theirs", theirs)
+        for built in ("warehouse", "target"):
+            shutil.rmtree(folder / built, ignore_errors=True)
+        for name, command in commands.items():
+            cost = run(folder, *command)
+            if round:
+                tally.add(name, cost)
     with SeeknalResource(folder).get_connection() as connection:
         for number in range(len(QUERIES)):
             tables = f"transform.q{number}", f"'{folder}/q{number}.parquet'"
             require_equal({t: connection.sql(f"FROM {t} ORDER BY ALL").fetchall() for t in tables})
-    yield Row("TPC-H, scale 1, 22 queries", "bare DuckDB", tally["ours"], tally["theirs"], 1 / 1.25)
+    for name in ("first build", "full rebuild"):
+        yield Row(f"TPC-H, scale 1, {name}", "bare DuckDB", tally[name], tally["theirs"], 1 / 1.25)

@@ -120,16 +120,18 @@ class Runner:
         if obstacles:
             return Outcome(task.node.id, "blocked", error=" ".join(obstacles), is_final=True)
         states = {id: build.as_input for id, build in inputs.items()}
-        assessment = self.planner.assess(task, self.planner.observe(task), states)
         tables = {id: table for build in inputs.values() for id, table in build.tables.items()}
-        if assessment.head and not (force or assessment.reasons or assessment.needs_pointer):
+        seen = self.planner.observe(task)
+        assessment = (
+            Assessment(seen, None, []) if force else self.planner.assess(task, seen, states)
+        )
+        if assessment.head and not (assessment.reasons or assessment.needs_pointer):
             return replace(unchanged(assessment.head.build), input_tables=tables)
 
         context = None
         try:
             with self._writing(task.slot) as resources:
                 # Another run may have built it while this one waited for the lock.
-                seen = assessment.observation
                 seen = self.planner.observe(task) if seen.files_have_moved() else seen
                 assessment = self.planner.assess(task, seen, states)
                 if assessment.head is None and not reset:

@@ -22,7 +22,7 @@ from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.secrets import without_secrets
 from seeknal_dagster.warehouse.records import Table
-from seeknal_dagster.warehouse.tables import copy_table
+from seeknal_dagster.warehouse.tables import copy_table, is_copy_of
 
 if TYPE_CHECKING:
     from seeknal_dagster.kinds.context import BuildContext
@@ -187,6 +187,9 @@ class Source(TableSpec):
         [path, *others] = self.connector.signs(context.project).files
         if others:
             return None
+        last = context.previous.table if context.previous else None
+        if last and is_copy_of(context.duckdb, context.warehouse, last, path, query):
+            return last
         return copy_table(context.duckdb, context.warehouse, path, query, context.new_file())
 
     def _may_be_in_catalog(self, project: Project) -> bool:

@@ -38,7 +38,7 @@ class AssetGraph:
     def load(cls, project: ProjectLike, translator: SeeknalTranslator | None = None) -> Self:
         resource, translator = SeeknalResource.of(project), translator or SeeknalTranslator()
         bound = resource.checked()
-        exempt_imports()
+        exempt_imports("loading")
         nodes = bound.project.nodes
         translated = {id: translator.get_asset_spec(node) for id, node in nodes.items()}
         if faults := [*_collisions(bound, translated), *_too_deep(bound)]:

@@ -4,15 +4,16 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Literal
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 @cache
-def exempt_imports() -> None:
+def exempt_imports(stage: Literal["loading", "running"]) -> None:
     """What has been imported lives to the end, yet each full collection walks all of it.
 
-    That is a fifth of a short run. It is done once, so later garbage is collected as usual.
+    That is a fifth of a short run. It is done once a stage, so later garbage is collected.
     """
     gc.freeze()
 

@@ -35,6 +35,16 @@ def copy_table(
     return Table((file,), columns, session.count(copy), digest([columns, digest_file(path)]))
 
 
+def is_copy_of(
+    session: Session, warehouse: Warehouse, table: Table, source: Path, query: str
+) -> bool:
+    """Whether `copy_table` would give this table again. Reading both files is quicker."""
+    [file, *others] = map(warehouse.path, table.files)
+    if others or not file.is_file() or file.stat().st_size != source.stat().st_size:
+        return False
+    return session.columns(query) == table.columns and digest_file(file) == digest_file(source)
+
+
 def scan(warehouse: Warehouse, table: Table) -> str:
     """A DuckDB query that gives a stored table."""
     return patched_query(table, partial(_scan_files, warehouse), quote_identifier)

@@ -289,6 +289,17 @@ def test_missing_files_are_built_again(shop):
     assert shop.run().built == {"transform.paid"}
 
 
+def test_a_forced_parquet_source_keeps_its_copy_unless_that_is_damaged(project, duck):
+    duck.execute(f"COPY (SELECT 7 AS n) TO '{project.write('s.parquet', b'')}'")
+    project.node("source.s", source="parquet", table="s.parquet")
+    project.run()
+    [copy] = project.data_files()
+    assert project.run("--full").built == {"source.s"} and project.data_files() == [copy]
+    copy.write_bytes(bytes(copy.stat().st_size))
+    project.run("--full")
+    assert project.rows("source.s") == [(7,)]
+
+
 def test_edits_back_and_forth_each_build(shop):
     for factor in (3, 2, 3, 2):
         shop.transform("paid", PAID.replace("* 2", f"* {factor}"), "source.orders")
