@@ -19,6 +19,7 @@ SUITES = {
     "scd": "history:against_peers",
     "tpch": "tpch:tpch",
     "scd-growth": "history:growth",
+    "scd-daily": "history:daily_loads",
     "pushdown": "pushdown:pushdown",
     "spark": "spark:spark",
     "steps": "steps:steps",

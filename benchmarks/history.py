@@ -6,7 +6,7 @@ import duckdb
 
 from benchmarks.contestants import query_file, write_dbt_project, write_sqlmesh_project
 from benchmarks.peers import OURS, peer
-from benchmarks.timing import Cost, Row, Tally, fresh_folder, require_equal, run, write
+from benchmarks.timing import Cost, Row, Sizes, Tally, fresh_folder, require_equal, run, write
 from seeknal_dagster import SeeknalResource
 
 COLUMNS = "id, name, email, tier, city, score, balance, joined_on, is_active, visits"
@@ -145,7 +145,6 @@ def against_peers(repeats, rows=5_000_000):
 
 
 def growth(repeats):
-    """Each of these runs once."""
     data = fresh_folder("data") / "customers.parquet"
     changed = {}
     for rows in (5_000_000, 50_000_000):
@@ -153,16 +152,19 @@ def growth(repeats):
         for day in (0, 1):
             write_load(data, rows, day)
             changed[rows] = ours.load(day)
-    work = "SCD 2, 50 million rows in 4 GB, changed load"
-    yield Row(work, "5 million rows", changed[50_000_000], changed[5_000_000], 1 / 12)
+    yield Sizes("SCD 2 in 4 GB, changed load, 5 and 50 million rows", *changed.values())
 
-    for name, options in {"": "", ", `effective`": ", effective: seen_on"}.items():
+
+def daily_loads(repeats):
+    """Each of these runs once."""
+    data = fresh_folder("data") / "customers.parquet"
+    for name, options, rows in [("", "", 500_000), (", dated", ", effective: seen_on", 100_000)]:
         ours, costs = Ours(data, options=options), []
         for day in range(100):
-            write_load(data, 500_000, day, dated=bool(options))
+            write_load(data, rows, day, dated=bool(options))
             costs.append(ours.load(day))
         # One load in several folds the patch in, so a single one would say little.
         late, early = (Cost(*map(mean, zip(*c, strict=True))) for c in (costs[90:], costs[1:11]))
-        work = f"SCD 2{name}, 500,000 rows"
+        work = f"SCD 2{name}, {rows:,} rows"
         yield Row(f"{work}, load 100", "load 2", costs[99], costs[1], 1 / 1.5)
         yield Row(f"{work}, loads 91 to 100", "loads 2 to 11", late, early, 1 / 1.5)

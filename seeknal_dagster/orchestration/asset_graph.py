@@ -10,7 +10,6 @@ from typing import Self
 import dagster as dg
 
 from seeknal_dagster.errors import Fault, ProjectError
-from seeknal_dagster.orchestration.collector import exempt_imports
 from seeknal_dagster.orchestration.names import identifier
 from seeknal_dagster.orchestration.partitions import partitions_definition
 from seeknal_dagster.orchestration.resource import SeeknalResource
@@ -38,7 +37,6 @@ class AssetGraph:
     def load(cls, project: ProjectLike, translator: SeeknalTranslator | None = None) -> Self:
         resource, translator = SeeknalResource.of(project), translator or SeeknalTranslator()
         bound = resource.checked()
-        exempt_imports("loading")
         nodes = bound.project.nodes
         translated = {id: translator.get_asset_spec(node) for id, node in nodes.items()}
         if faults := [*_collisions(bound, translated), *_too_deep(bound)]:

@@ -12,6 +12,7 @@ from seeknal_dagster.execution.outcome import Outcome
 from seeknal_dagster.execution.scheduler import FIRST_RETRY_SECONDS, interruptibly
 from seeknal_dagster.orchestration import markdown
 from seeknal_dagster.orchestration.asset_graph import AssetGraph, ProjectLike
+from seeknal_dagster.orchestration.collector import exempt_long_lived
 from seeknal_dagster.orchestration.metadata import (
     build_metadata,
     check_fields,
@@ -46,7 +47,9 @@ def load_seeknal_assets(
 
 
 def build_assets(graph: AssetGraph) -> list[dg.AssetsDefinition]:
-    return [_build_asset(graph, node_id) for node_id in graph.specs]
+    assets = [_build_asset(graph, node_id) for node_id in graph.specs]
+    exempt_long_lived("loading")
+    return assets
 
 
 def _build_asset(graph: AssetGraph, node_id: str) -> dg.AssetsDefinition:

@@ -10,8 +10,8 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 @cache
-def exempt_imports(stage: Literal["loading", "running"]) -> None:
-    """What has been imported lives to the end, yet each full collection walks all of it.
+def exempt_long_lived(stage: Literal["loading", "running"]) -> None:
+    """Modules and definitions live to the end, yet each full collection walks them all.
 
     That is a fifth of a short run. It is done once a stage, so later garbage is collected.
     """

@@ -16,7 +16,7 @@ from seeknal_dagster.execution.runner import Runner
 from seeknal_dagster.execution.runs import open_run
 from seeknal_dagster.extras import import_extra
 from seeknal_dagster.loading import load_project
-from seeknal_dagster.orchestration.collector import collecting_rarely, exempt_imports
+from seeknal_dagster.orchestration.collector import collecting_rarely, exempt_long_lived
 from seeknal_dagster.orchestration.duckdb_connection import with_duckdb_resource
 from seeknal_dagster.planning.cache import Cache
 from seeknal_dagster.planning.remembered import bind_as_last_built
@@ -145,7 +145,7 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
     ) -> OpenRun:
         """Read the project once for all the ops that this process runs."""
         if self._run is None:
-            exempt_imports("running")
+            exempt_long_lived("running")
             self._open.enter_context(collecting_rarely())
             project, run = self.load(), self.run_parameters(run_id)
             if mode == "noticed":
