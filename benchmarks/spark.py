@@ -14,7 +14,7 @@ import yaml
 from pyspark.sql import Window, functions
 
 from benchmarks.timing import Cost, Row, Tally, require_equal, stopwatch
-from seeknal_dagster.engines.spark import SparkEngine
+from seeknal_dagster.engines.spark.engine import SparkEngine
 from seeknal_dagster.execution.runs import open_run
 from seeknal_dagster.loading import load_project
 from seeknal_dagster.planning.selection import Scope

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from seeknal_dagster.orchestration.resource import SeeknalResource
     from seeknal_dagster.orchestration.sensor import build_change_sensor
     from seeknal_dagster.orchestration.translator import SeeknalTranslator
-    from seeknal_dagster.project.diff import ManifestDiff
-    from seeknal_dagster.project.manifest import Manifest
+    from seeknal_dagster.project.manifests.diff import ManifestDiff
+    from seeknal_dagster.project.manifests.manifest import Manifest
     from seeknal_dagster.project.node import Node
 
 __all__ = [
@@ -35,8 +35,8 @@ __all__ = [
 
 # Imported on first use: Dagster alone takes longer to import than most command-line runs take.
 _MODULES = {
-    "Manifest": "project.manifest",
-    "ManifestDiff": "project.diff",
+    "Manifest": "project.manifests.manifest",
+    "ManifestDiff": "project.manifests.diff",
     "Node": "project.node",
     "ProjectParser": "loading",
     "SeeknalProjectComponent": "orchestration.component",

@@ -7,8 +7,8 @@ from pathlib import Path
 from seeknal_dagster.errors import Fault, ProjectError
 from seeknal_dagster.planning.tasks import bind
 from seeknal_dagster.project.discovery import Findings, read_project
-from seeknal_dagster.project.from_manifest import with_graph_of
-from seeknal_dagster.project.manifest import Manifest
+from seeknal_dagster.project.manifests.manifest import Manifest
+from seeknal_dagster.project.manifests.reading import with_graph_of
 from seeknal_dagster.project.parameters import RunParameters
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.settings import PRODUCTION, project_root, schedule_faults

@@ -3,7 +3,7 @@
 import tempfile
 from contextlib import closing, contextmanager
 
-from seeknal_dagster.engines.spark import SparkEngine
+from seeknal_dagster.engines.spark.engine import SparkEngine
 from seeknal_dagster.project.settings import Settings
 
 QUICK = {

@@ -12,8 +12,8 @@ from seeknal_dagster.cli.display import counted, print_json
 from seeknal_dagster.errors import ProjectError, UsageError
 
 if TYPE_CHECKING:
-    from seeknal_dagster.project.diff import FieldChange, ManifestDiff
-    from seeknal_dagster.project.manifest import Manifest
+    from seeknal_dagster.project.manifests.diff import FieldChange, ManifestDiff
+    from seeknal_dagster.project.manifests.manifest import Manifest
 
 Change = Literal["added", "removed", "modified"]
 
@@ -24,8 +24,8 @@ def parse(
     no_diff: Annotated[bool, Option("--no-diff", help="Do not compare with the last one.")] = False,
 ) -> None:
     """Validate the project, write target/manifest.json, and show what changed."""
-    from seeknal_dagster.project.diff import ManifestDiff
-    from seeknal_dagster.project.manifest import MANIFEST_PATH, Manifest
+    from seeknal_dagster.project.manifests.diff import ManifestDiff
+    from seeknal_dagster.project.manifests.manifest import MANIFEST_PATH, Manifest
 
     bound = options.load(path)
     bound.check(bound.tasks, need_parameters=False)
@@ -58,8 +58,8 @@ def diff(
     format: options.Format = "text",
 ) -> None:
     """Compare the project with the saved manifest, field by field. Saves nothing."""
-    from seeknal_dagster.project.diff import ManifestDiff
-    from seeknal_dagster.project.manifest import MANIFEST_PATH, Manifest
+    from seeknal_dagster.project.manifests.diff import ManifestDiff
+    from seeknal_dagster.project.manifests.manifest import MANIFEST_PATH, Manifest
 
     bound = options.load(path)
     bound.check()

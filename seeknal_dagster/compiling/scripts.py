@@ -12,8 +12,8 @@ from seeknal_dagster.compiling.tracing import Trace, TracingContext
 from seeknal_dagster.components.steps.built_in.udf.step import Udf
 from seeknal_dagster.connectors.files import FILE_SOURCES
 from seeknal_dagster.dialects.to_duckdb.semantics.python_functions import PREFIX
-from seeknal_dagster.engines import spark_config
 from seeknal_dagster.engines.session import Dialect
+from seeknal_dagster.engines.spark import config as spark_config
 from seeknal_dagster.errors import BuildError, UsageError
 from seeknal_dagster.execution.runner import Runner
 from seeknal_dagster.execution.runs import open_trial

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, Self
 from seeknal_dagster.engines.duckdb import DuckDBSession
 from seeknal_dagster.engines.parquet import cast_column, is_stored_as_it_is, storable_query
 from seeknal_dagster.engines.session import Session
-from seeknal_dagster.engines.spark_parquet import schema_text
-from seeknal_dagster.engines.spark_session import SparkSqlSession, view_name
-from seeknal_dagster.engines.spark_types import readable_type
+from seeknal_dagster.engines.spark.parquet import schema_text
+from seeknal_dagster.engines.spark.session import SparkSqlSession, view_name
+from seeknal_dagster.engines.spark.types import readable_type
 from seeknal_dagster.kinds.context import BuildContext
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import quote_identifier

@@ -17,7 +17,7 @@ from seeknal_dagster.project.project import Project
 
 if TYPE_CHECKING:
     from seeknal_dagster.engines.duckdb import DuckDBSession
-    from seeknal_dagster.engines.spark_session import SparkSqlSession
+    from seeknal_dagster.engines.spark.session import SparkSqlSession
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from seeknal_dagster.connectors.connector import Access
 from seeknal_dagster.engines.duckdb import DuckDBEngine
-from seeknal_dagster.engines.spark_session import SparkSqlSession
-from seeknal_dagster.engines.spark_tasks import run_in_task
+from seeknal_dagster.engines.spark.session import SparkSqlSession
+from seeknal_dagster.engines.spark.tasks import run_in_task
 from seeknal_dagster.project.project import Project
 
 T = TypeVar("T")

@@ -9,11 +9,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from seeknal_dagster.engines.session import SAMPLE_ROWS
-from seeknal_dagster.engines.spark import SparkEngine
+from seeknal_dagster.engines.spark.engine import SparkEngine
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.execution.delivery import deliver
 from seeknal_dagster.execution.engine_choice import build_on_engine
 from seeknal_dagster.execution.outcome import FAILURES, Outcome, merged, unchanged
+from seeknal_dagster.execution.preconditions import check_can_build, check_partitioning
 from seeknal_dagster.execution.publishing import as_build, load_of
 from seeknal_dagster.execution.redaction import explain_failure, redact_check
 from seeknal_dagster.kinds.context import BuildContext
@@ -135,7 +136,7 @@ class Runner:
                 seen = self.planner.observe(task) if seen.files_have_moved() else seen
                 assessment = self.planner.assess(task, seen, states)
                 if assessment.head is None and not reset:
-                    self._check_partitioning(task)
+                    check_partitioning(task, self.state)
                 context = self._context(task, inputs, log, resources)
                 context.load = load_of(task, seen, inputs)
                 context.previous = None if reset or not assessment.head else assessment.head.build
@@ -236,7 +237,7 @@ class Runner:
         context.started, kept = time.perf_counter(), []
         reasons = tuple(assessment.reasons or [REQUESTED])
         try:
-            self._check_can_build(task, context)
+            check_can_build(task, context)
             output = self.compute(task.spec, context)
             checks = tuple(redact_check(check, self.bound.redactor) for check in output.checks)
             if failed := [check.message for check in checks if check.verdict == "fail"]:
@@ -265,33 +266,6 @@ class Runner:
             spec.keeps_history or spec.partitions or spec.targets(PRODUCTION) for spec in specs
         )
 
-    def _check_can_build(self, task: Task, context: BuildContext) -> None:
-        node_id, previous = task.node.id, context.previous
-        if faults := task.unset_variables:
-            raise BuildError("\n".join(map(str, faults)))
-        if node_id in self.bound.project.frozen:
-            context.log.warning(
-                f"{node_id} runs from the manifest, because its file is absent. Seeknal froze its "
-                "dates, parameters and environment values when it wrote the manifest."
-            )
-        if previous and previous.keeps_history:
-            if not task.spec.keeps_history:
-                raise BuildError(
-                    f"{node_id} holds history, but no longer keeps it. {_how_to_reset(node_id)}"
-                )
-            if not self.warehouse.has_files(previous):
-                raise BuildError(
-                    f"Files of {node_id}'s history are gone. Restore them. {_how_to_reset(node_id)}"
-                )
-
-    def _check_partitioning(self, task: Task) -> None:
-        node_id = task.node.id
-        for part in self.state.visible_parts(node_id):
-            if part.keeps_history and part.slot.scheme != task.slot.scheme:
-                raise BuildError(
-                    f"{node_id} holds history under other partitions. {_how_to_reset(node_id)}"
-                )
-
     def _note(
         self, task: Task, outcome: Outcome, log: logging.Logger, *, is_build: bool = False
     ) -> None:
@@ -303,7 +277,3 @@ class Runner:
                 self._runs.note(self.bound.run.run_id, task.node.id, outcome.status)
         except WarehouseError as error:  # On a full disk, the first error is the one to report.
             log.warning(f"The failure of {task.node.id} could not be recorded. {error}")
-
-
-def _how_to_reset(node_id: str) -> str:
-    return f"To discard the history and start again, run with `--reset {node_id}`."

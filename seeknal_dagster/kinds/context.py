@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from seeknal_dagster.connectors.connector import Access
 from seeknal_dagster.engines.session import Dialect, Session
-from seeknal_dagster.engines.spark_session import view_name
+from seeknal_dagster.engines.spark.session import view_name
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.parameters import RunParameters
@@ -24,8 +24,8 @@ from seeknal_dagster.warehouse.warehouse import Warehouse
 
 if TYPE_CHECKING:
     from seeknal_dagster.engines.duckdb import DuckDBEngine, DuckDBSession
-    from seeknal_dagster.engines.spark import SparkEngine
-    from seeknal_dagster.engines.spark_session import SparkSqlSession
+    from seeknal_dagster.engines.spark.engine import SparkEngine
+    from seeknal_dagster.engines.spark.session import SparkSqlSession
     from seeknal_dagster.kinds.spec import NodeSpec
     from seeknal_dagster.warehouse.spark_tables import SparkTables
 

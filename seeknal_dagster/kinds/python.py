@@ -26,7 +26,7 @@ from seeknal_dagster.pipeline.runtime.isolation import run_isolated
 from seeknal_dagster.pipeline.runtime.running import Call, Input
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.project import Project
-from seeknal_dagster.project.templates import Resolver
+from seeknal_dagster.project.templating.resolver import Resolver
 from seeknal_dagster.sqltext import quote_string
 
 if TYPE_CHECKING:

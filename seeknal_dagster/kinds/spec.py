@@ -14,7 +14,7 @@ from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.partitions import Partitions
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.settings import EngineName
-from seeknal_dagster.project.templates import Resolver
+from seeknal_dagster.project.templating.resolver import Resolver
 from seeknal_dagster.results import CheckResult
 from seeknal_dagster.warehouse.records import Build, Table
 

@@ -9,8 +9,8 @@ from seeknal_dagster.orchestration.asset_graph import ProjectLike
 from seeknal_dagster.orchestration.resource import SeeknalResource
 from seeknal_dagster.orchestration.translator import SeeknalTranslator
 from seeknal_dagster.planning.plan import make_plan
-from seeknal_dagster.project.diff import ManifestDiff
-from seeknal_dagster.project.manifest import Manifest
+from seeknal_dagster.project.manifests.diff import ManifestDiff
+from seeknal_dagster.project.manifests.manifest import Manifest
 
 
 def changed_assets(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from seeknal_dagster.digests import digest
-from seeknal_dagster.engines.spark_config import deciding_results
+from seeknal_dagster.engines.spark.config import deciding_results
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.kinds.spec import Watch
 from seeknal_dagster.planning.file_digests import FileDigests, file_signature

@@ -19,9 +19,9 @@ from seeknal_dagster.project.node import Envelope, Node
 from seeknal_dagster.project.parameters import RunParameters
 from seeknal_dagster.project.partitions import Window
 from seeknal_dagster.project.project import Project
-from seeknal_dagster.project.resolution import resolve_document
 from seeknal_dagster.project.secrets import MASK, Redactor, is_secret_name, secrets_in
-from seeknal_dagster.project.templates import Resolver
+from seeknal_dagster.project.templating.documents import resolve_document
+from seeknal_dagster.project.templating.resolver import Resolver
 from seeknal_dagster.project.validation import fault_for, without_empty_keys
 from seeknal_dagster.warehouse.records import Slot
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from seeknal_dagster.errors import Fault, ProjectError
-from seeknal_dagster.project.common import read_common_config
 from seeknal_dagster.project.graph import graph_faults, index_nodes
 from seeknal_dagster.project.node import KINDS, Node, read_node
 from seeknal_dagster.project.profiles import Profiles, read_profiles, read_variables
@@ -18,6 +17,7 @@ from seeknal_dagster.project.settings import (
     read_settings,
     settings_warnings,
 )
+from seeknal_dagster.project.templating.common import read_common_config
 from seeknal_dagster.project.yaml_files import YAML_SUFFIXES, read_documents
 
 # Seeknal keeps other YAML in these, but a real node that is put there still counts.

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from seeknal_dagster.errors import Fault
-from seeknal_dagster.project.common import CommonConfig
 from seeknal_dagster.project.graph import Graph
-from seeknal_dagster.project.manifest import Manifest, Metadata
+from seeknal_dagster.project.manifests.manifest import Manifest, Metadata
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.origin import Origin
 from seeknal_dagster.project.profiles import Profiles
-from seeknal_dagster.project.resolution import resolve_document
 from seeknal_dagster.project.secrets import without_secrets
 from seeknal_dagster.project.settings import Settings
-from seeknal_dagster.project.templates import Resolver
+from seeknal_dagster.project.templating.common import CommonConfig
+from seeknal_dagster.project.templating.documents import resolve_document
+from seeknal_dagster.project.templating.resolver import Resolver
 from seeknal_dagster.project.validation import validate
 
 

@@ -14,11 +14,11 @@ import yaml
 
 from seeknal_dagster.digests import digest
 from seeknal_dagster.errors import UsageError
-from seeknal_dagster.project.common import common_files
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.project import Project
 from seeknal_dagster.project.secrets import KeyPath, map_secrets
 from seeknal_dagster.project.settings import PROJECT_FILES
+from seeknal_dagster.project.templating.common import common_files
 from seeknal_dagster.project.yaml_files import parse_documents
 
 _MARK = "withheld-secret-"

@@ -10,13 +10,13 @@ from pathlib import Path
 from seeknal_dagster.digests import digest, digest_file
 from seeknal_dagster.engines.datatypes import backticked, parse_type
 from seeknal_dagster.engines.session import Session
-from seeknal_dagster.engines.spark_parquet import (
+from seeknal_dagster.engines.spark.parquet import (
     ROW_NUMBER,
     read_numbered,
     read_parquet,
     write_parquet,
 )
-from seeknal_dagster.engines.spark_session import SparkSqlSession
+from seeknal_dagster.engines.spark.session import SparkSqlSession
 from seeknal_dagster.errors import BuildError, NotOnSpark
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import path_list

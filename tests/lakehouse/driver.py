@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from unittest.mock import patch
 
 from seeknal_dagster.engines.duckdb import DuckDBSession
-from seeknal_dagster.engines.spark import SparkEngine
+from seeknal_dagster.engines.spark.engine import SparkEngine
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.kinds.targets.materializations import ConnectorTarget
 from seeknal_dagster.project.settings import Settings

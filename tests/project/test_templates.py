@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from seeknal_dagster.engines.duckdb import connect
 from seeknal_dagster.project.parameters import RunParameters
-from seeknal_dagster.project.templates import Resolver
+from seeknal_dagster.project.templating.resolver import Resolver
 
 
 def value_of(project, expression, *arguments, **keys):

@@ -12,7 +12,7 @@ import pytest
 from dagster_pyspark import LazyPySparkResource, PySparkResource
 
 from seeknal_dagster import SeeknalResource, build_definitions
-from seeknal_dagster.engines.spark import SparkEngine
+from seeknal_dagster.engines.spark.engine import SparkEngine
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.project.settings import Settings
 from tests.dagster_runs import key_of, materializations, run_job

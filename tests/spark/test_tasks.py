@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from filelock import FileLock
 
-from seeknal_dagster.engines import spark_tasks
-from seeknal_dagster.engines.spark import SparkEngine
-from seeknal_dagster.engines.spark_tasks import run_in_task
+from seeknal_dagster.engines.spark import tasks as spark_tasks
+from seeknal_dagster.engines.spark.engine import SparkEngine
+from seeknal_dagster.engines.spark.tasks import run_in_task
 from seeknal_dagster.errors import BuildError, NotOnSpark
 from seeknal_dagster.extras import import_extra
 from seeknal_dagster.project.settings import Settings
@@ -76,8 +76,8 @@ def test_a_second_attempt_waits_for_the_first_and_does_nothing(tmp_path):
 
 CRASHING = """
 import os, pathlib, sys
-from seeknal_dagster.engines.spark import SparkEngine
-from seeknal_dagster.engines.spark_tasks import run_in_task
+from seeknal_dagster.engines.spark.engine import SparkEngine
+from seeknal_dagster.engines.spark.tasks import run_in_task
 from seeknal_dagster.project.settings import Settings
 
 folder = pathlib.Path(sys.argv[1])

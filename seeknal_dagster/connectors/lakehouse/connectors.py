@@ -17,7 +17,7 @@ from seeknal_dagster.project.project import Project
 from seeknal_dagster.results import Column
 
 if TYPE_CHECKING:
-    from seeknal_dagster.engines.spark_session import SparkSqlSession
+    from seeknal_dagster.engines.spark.session import SparkSqlSession
 
 Instant = Annotated[
     datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))

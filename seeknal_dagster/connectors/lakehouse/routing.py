@@ -11,7 +11,7 @@ from seeknal_dagster.connectors.lakehouse.fitting import Batch
 from seeknal_dagster.errors import NotOnSpark
 
 if TYPE_CHECKING:
-    from seeknal_dagster.engines.spark_session import SparkSqlSession
+    from seeknal_dagster.engines.spark.session import SparkSqlSession
 
 LOG = logging.getLogger("seeknal_dagster")
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from seeknal_dagster.connectors.lakehouse.changes import Change
 from seeknal_dagster.engines.datatypes import backticked, parse_type
-from seeknal_dagster.engines.spark_session import SparkSqlSession, spark_errors
+from seeknal_dagster.engines.spark.session import SparkSqlSession, spark_errors
 from seeknal_dagster.errors import NotOnSpark
 
 if TYPE_CHECKING:

@@ -6,6 +6,6 @@ and macro expanded and every implicit cast spelled out, so only typed operators 
 
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.to_spark.translation import Translation, translate
-from seeknal_dagster.engines.spark_session import view_name
+from seeknal_dagster.engines.spark.session import view_name
 
 __all__ = ["Translation", "Untranslatable", "translate", "view_name"]

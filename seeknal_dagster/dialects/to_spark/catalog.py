@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from seeknal_dagster.dialects.to_spark.translation import translate, translate_scalar
 from seeknal_dagster.engines.session import Session
-from seeknal_dagster.engines.spark_session import SparkSqlSession, view_name
-from seeknal_dagster.engines.spark_types import on_duckdb
+from seeknal_dagster.engines.spark.session import SparkSqlSession, view_name
+from seeknal_dagster.engines.spark.types import on_duckdb
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import code_tokens
 

@@ -13,7 +13,7 @@ from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.to_spark.selects import Select, column, column_names, keys_sql
 from seeknal_dagster.dialects.to_spark.values import Value, spark_type, spelling
 from seeknal_dagster.dialects.to_spark.windows import window
-from seeknal_dagster.engines.spark_session import view_name
+from seeknal_dagster.engines.spark.session import view_name
 from seeknal_dagster.results import Column
 
 

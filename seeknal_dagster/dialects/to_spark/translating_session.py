@@ -4,8 +4,8 @@ from typing import Any
 
 from seeknal_dagster.dialects.translate import translate_query
 from seeknal_dagster.engines.session import Session
-from seeknal_dagster.engines.spark_session import SparkSqlSession
-from seeknal_dagster.engines.spark_types import on_duckdb
+from seeknal_dagster.engines.spark.session import SparkSqlSession
+from seeknal_dagster.engines.spark.types import on_duckdb
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import quote_identifier, quote_string
 

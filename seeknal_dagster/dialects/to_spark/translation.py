@@ -10,7 +10,7 @@ from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.to_spark.relations import scanned_columns, translate_plan
 from seeknal_dagster.dialects.to_spark.values import Value
 from seeknal_dagster.dialects.to_spark.windows import window
-from seeknal_dagster.engines.spark_session import view_name
+from seeknal_dagster.engines.spark.session import view_name
 from seeknal_dagster.results import Column
 from seeknal_dagster.sqltext import code_tokens, quote_identifier
 

@@ -10,8 +10,8 @@ from seeknal_dagster.connectors.connector import Access, SourceConnector
 from seeknal_dagster.connectors.executor import on_executor
 from seeknal_dagster.connectors.files import FileSet
 from seeknal_dagster.connectors.files.connector import FileSource
-from seeknal_dagster.engines.spark_parquet import file_columns, read_parquet, read_partitioned
-from seeknal_dagster.engines.spark_session import spark_errors
+from seeknal_dagster.engines.spark.parquet import file_columns, read_parquet, read_partitioned
+from seeknal_dagster.engines.spark.session import spark_errors
 from seeknal_dagster.errors import NotOnSpark
 from seeknal_dagster.kinds.reading.fetched import Fetch, Reading
 from seeknal_dagster.results import Column

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from seeknal_dagster.dialects.translate import translate_query
 from seeknal_dagster.engines.datatypes import backticked
 from seeknal_dagster.engines.session import Session
-from seeknal_dagster.engines.spark_session import view_name
+from seeknal_dagster.engines.spark.session import view_name
 from seeknal_dagster.sqltext import Token, code_tokens
 
 _ENDS_FROM = {

@@ -9,7 +9,7 @@ from seeknal_dagster.pipeline.analysis.code import Code, CodeReader
 from seeknal_dagster.pipeline.analysis.traits import ANY, Traits
 from seeknal_dagster.pipeline.api.parameters import VARIABLE_PREFIX
 from seeknal_dagster.project.project import Project
-from seeknal_dagster.project.templates import Resolver
+from seeknal_dagster.project.templating.resolver import Resolver
 
 
 def code_watch(code: Code, project: Project) -> Watch:

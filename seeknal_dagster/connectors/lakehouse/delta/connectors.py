@@ -32,7 +32,7 @@ from seeknal_dagster.sqltext import quote_identifier
 if TYPE_CHECKING:
     from deltalake import DeltaTable
 
-    from seeknal_dagster.engines.spark_session import SparkSqlSession
+    from seeknal_dagster.engines.spark.session import SparkSqlSession
 
 
 class DeltaLocation(OpenModel):

@@ -10,7 +10,7 @@ from seeknal_dagster.connectors.lakehouse.delta.tables import DeltaPlace, writer
 from seeknal_dagster.connectors.lakehouse.spark import TableOnSpark, require_extension
 from seeknal_dagster.connectors.lakehouse.storage import for_hadoop, is_only_login
 from seeknal_dagster.engines.datatypes import backticked
-from seeknal_dagster.engines.spark_session import SparkSqlSession
+from seeknal_dagster.engines.spark.session import SparkSqlSession
 from seeknal_dagster.errors import NotOnSpark
 
 if TYPE_CHECKING:

@@ -31,7 +31,7 @@ from seeknal_dagster.sqltext import code_tokens, quote_identifier, quote_string,
 if TYPE_CHECKING:
     from pyiceberg.table import Table
 
-    from seeknal_dagster.engines.spark_session import SparkSqlSession
+    from seeknal_dagster.engines.spark.session import SparkSqlSession
 
 _ORDERED_ALIKE = {
     "int": "INTEGER",

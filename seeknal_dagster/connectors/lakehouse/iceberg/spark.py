@@ -13,8 +13,8 @@ from seeknal_dagster.connectors.lakehouse.iceberg.tables import TOKEN
 from seeknal_dagster.connectors.lakehouse.spark import TableOnSpark, require_extension
 from seeknal_dagster.digests import digest
 from seeknal_dagster.engines.datatypes import backticked
-from seeknal_dagster.engines.spark_session import SparkSqlSession
-from seeknal_dagster.engines.spark_types import on_duckdb
+from seeknal_dagster.engines.spark.session import SparkSqlSession
+from seeknal_dagster.engines.spark.types import on_duckdb
 from seeknal_dagster.errors import NotOnSpark
 from seeknal_dagster.results import Column
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from seeknal_dagster.engines import spark_config
-from seeknal_dagster.engines.spark_session import SparkSqlSession, spark_errors
+from seeknal_dagster.engines.spark import config as spark_config
+from seeknal_dagster.engines.spark.session import SparkSqlSession, spark_errors
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.extras import import_extra
 from seeknal_dagster.project.settings import Settings

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from seeknal_dagster.project.manifest import Edge, Manifest
+from seeknal_dagster.project.manifests.manifest import Edge, Manifest
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.sqltext import normalize
 

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
-from seeknal_dagster.engines.spark_session import SparkSqlSession, spark_errors
+from seeknal_dagster.engines.spark.session import SparkSqlSession, spark_errors
 from seeknal_dagster.errors import BuildError, SeeknalError
 
 T = TypeVar("T")

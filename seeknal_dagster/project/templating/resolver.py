@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from seeknal_dagster.errors import UsageError, did_you_mean
 from seeknal_dagster.project.limits import MAX_SNIPPET_DEPTH, MAX_TEXT_BYTES
 from seeknal_dagster.project.parameters import RunParameters, parse_date
-from seeknal_dagster.project.substitution import Part, SubstitutedText, Value
+from seeknal_dagster.project.templating.substitution import Part, SubstitutedText, Value
 
 PLACEHOLDER = re.compile(r"\{\{([^{}]*+)\}\}")
 

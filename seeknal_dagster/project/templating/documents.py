@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from seeknal_dagster.errors import Fault
-from seeknal_dagster.project.common import CommonConfig
 from seeknal_dagster.project.node import Envelope, Node
-from seeknal_dagster.project.templates import Resolver, UnsetVariableError
+from seeknal_dagster.project.templating.common import CommonConfig
+from seeknal_dagster.project.templating.resolver import Resolver, UnsetVariableError
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 

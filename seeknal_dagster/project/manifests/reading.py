@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from seeknal_dagster.project.graph import graph_faults, owner_of
-from seeknal_dagster.project.manifest import Manifest
+from seeknal_dagster.project.manifests.manifest import Manifest
 from seeknal_dagster.project.node import Node
 from seeknal_dagster.project.origin import Origin
 from seeknal_dagster.project.project import Project

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from seeknal_dagster.engines.datatypes import DataType, backticked, parse_type
 from seeknal_dagster.engines.session import Session
-from seeknal_dagster.engines.spark_session import SparkSqlSession, spark_errors
-from seeknal_dagster.engines.spark_types import (
+from seeknal_dagster.engines.spark.session import SparkSqlSession, spark_errors
+from seeknal_dagster.engines.spark.types import (
     columns_of,
     readable_type,
     remembering,

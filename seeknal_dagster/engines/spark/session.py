@@ -84,7 +84,7 @@ class SparkSqlSession(Session):
             return [tuple(row) for row in self.spark.sql(query).collect()]
 
     def columns(self, query: str) -> tuple[Column, ...]:
-        from seeknal_dagster.engines.spark_types import columns_of
+        from seeknal_dagster.engines.spark.types import columns_of
 
         with spark_errors(query):
             return columns_of(self.spark.sql(query))
@@ -105,7 +105,7 @@ class SparkSqlSession(Session):
 
     def with_duckdb_types(self, query: str, columns: tuple[Column, ...]) -> str:
         """The same rows, which later SQL and the warehouse see with DuckDB's own types."""
-        from seeknal_dagster.engines.spark_types import needs_stand_in, remembering
+        from seeknal_dagster.engines.spark.types import needs_stand_in, remembering
 
         if not any(map(needs_stand_in, columns)):
             return query

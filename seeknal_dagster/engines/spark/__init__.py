@@ -1,0 +1,1 @@
+"""The distributed engine. Importing these modules does not import PySpark."""

@@ -1,0 +1,1 @@
+"""A project's graph as data: writing it, reading it and comparing two."""

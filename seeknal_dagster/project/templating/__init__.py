@@ -1,0 +1,1 @@
+"""Seeknal's `{{ }}`: the keys that it can name, and putting their values in place."""
