@@ -62,3 +62,21 @@ def test_a_warehouse_of_format_1_opens_whole(tmp_path):
     old.write("data/customers.csv", "id,tier\n1,c\n")
     old.run()
     assert old.rows(versions) == [(1, "a", False), (1, "b", False), (1, "c", True), (2, "a", False)]
+
+
+def test_dated_and_patched_histories_of_format_1_go_on(tmp_path):
+    """Never write this fixture again either. Its dated node has no table of recent rows."""
+    cases = Path(__file__).with_name("cases")
+    old = Project(shutil.copytree(cases / "format_1_histories", tmp_path / "old"))
+    patched = "SELECT id, units, is_current FROM transform.patched ORDER BY id, start_date"
+    closed = [(1, 1, False), (1, 10, True), (2, 2, True), (3, 3, False)]
+    assert old.rows(patched) == [*closed, (4, 4, True)]
+
+    old.write("data/stock.csv", "id,units\n1,10\n2,2\n4,5\n")
+    old.write("data/customers.csv", "id,tier,since\n1,b,2026-01-07\n2,c,2026-01-03\n")
+    old.run()
+    assert old.rows(patched) == [*closed, (4, 4, False), (4, 5, True)]
+    dated = old.rows(
+        "SELECT id, tier, day(start_date) FROM transform.dated ORDER BY id, start_date"
+    )
+    assert dated == [(1, "a", 1), (1, "b", 5), (2, "a", 1), (2, "c", 3), (2, "a", 5), (3, "a", 1)]

@@ -42,6 +42,16 @@ def selected(selection, project):
     return {".".join(key.path) for key in selection.resolve(load_seeknal_assets(project.root))}
 
 
+def test_a_dimension_shows_what_its_load_did(project):
+    scd = {"type": 2, "keys": ["k"], "deletes": "close"}
+    project.node("transform.d", ["source.s"], steps=[{"scd": scd}])
+    for csv in ("k,v\n1,a\n2,a\n3,a\n", "k,v\n1,a\n2,b\n4,a\n5,a\n"):
+        project.source("s", csv)
+        shown = materializations(run_job(project.root))["transform.d"]
+    counts = [shown[f"rows_{name}"] for name in ("inserted", "changed", "closed", "unchanged")]
+    assert counts == [2, 1, 1, 1]
+
+
 def test_an_asset_shows_its_node(shop):
     path = shop.transform("t", "SELECT 1", description="One", owner="Till & co", tags=["a b", "ok"])
     spec = spec_of(build_definitions(shop.root), "transform.t")

@@ -138,6 +138,7 @@ def test_the_schema_has_every_step_and_no_broken_reference():
     assert list(schema["items"]["anyOf"][0]["properties"]) == registry.step_names()
     referenced = {part.split('"')[0] for part in json.dumps(schema).split("#/$defs/")[1:]}
     assert referenced == set(schema["$defs"])
+    assert "The keys. With none, all rows are one group." in json.dumps(schema)
 
 
 def test_validating_imports_nothing_heavy():
