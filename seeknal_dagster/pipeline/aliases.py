@@ -29,9 +29,9 @@ _STORES = _from(
 _TARGET = _from("pipeline.api.materialization", "MaterializationConfig")
 _CONTEXT = _from("pipeline.api.context", "PipelineContext")
 _FRAME = _from("pipeline.api.feature_frame", "FeatureFrame")
-_MANIFEST = _from("project.manifest", "Manifest")
+_MANIFEST = _from("project.manifests.manifest", "Manifest")
 _PARSER = _from("loading", "ProjectParser")
-_DIFF = _from("project.diff", "ManifestDiff")
+_DIFF = _from("project.manifests.diff", "ManifestDiff")
 
 ALIASES: dict[str, dict[str, str]] = {
     "seeknal": {},

@@ -30,3 +30,8 @@ def pg(postgresql_server, project):
 @pytest.fixture
 def maria(mariadb_server, project):
     return connect_to(project, mariadb_server.new_database())
+
+
+def pytest_itemcollected(item):
+    """Nearly every test in this folder needs a server, some by a fixture that it names late."""
+    item.add_marker(pytest.mark.slow)
