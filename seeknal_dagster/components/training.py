@@ -65,10 +65,11 @@ def train(
     fill = SimpleImputer(strategy="median", keep_empty_features=True)
     encode = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=_MOST_CATEGORIES)
     prepare = ColumnTransformer([("numbers", fill, list(numbers)), ("texts", encode, list(texts))])
-    model = Pipeline([("prepare", prepare), ("estimator", estimator)])
-    features, actual = rows[[*numbers, *texts]], rows[label]
+    actual = rows[label]
     try:
-        predicted = model.fit(features, actual).predict(features)
+        # Through the pipeline, the scores would cost a second encoding of every text.
+        features = prepare.fit_transform(rows[[*numbers, *texts]], actual)
+        predicted = estimator.fit(features, actual).predict(features)
     except (ValueError, TypeError) as error:
         raise BuildError(f"The model cannot be fitted. {error}") from error
     if is_classifier(estimator):
@@ -82,4 +83,5 @@ def train(
             "mse": metrics.mean_squared_error(actual, predicted),
             "mae": metrics.mean_absolute_error(actual, predicted),
         }
+    model = Pipeline([("prepare", prepare), ("estimator", estimator)])
     return model, {name: float(score) for name, score in scores.items()}
