@@ -106,7 +106,7 @@ CASES = {
         "SELECT orders.*, coalesce(name, 'none') FROM orders LEFT JOIN regions USING (region)",
     ),
     "udf": Case(
-        "{type: series_to_series, function: '__main__:plus_one', inputs: id, as: next, "
+        "{type: series_to_series, function: 'benchmarks.steps:plus_one', inputs: id, as: next, "
         "returns: bigint}",
         "SELECT *, plus_one(id) AS next FROM orders",
     ),
