@@ -2,21 +2,20 @@
 
 Dagster spends longer recording a small node than DuckDB spends building it, and DuckDB needs no
 interpreter lock. Nothing is published early: a node takes its draft when its turn comes, if its
-inputs are still those that the draft read. A draft that fails is dropped, for the build to report.
+inputs and its last build are still those that the draft saw. A draft that fails is dropped, for the
+build to report.
 """
 
-import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
-from seeknal_dagster.execution.engine_choice import build_on_engine
-from seeknal_dagster.execution.outcome import FAILURES
+from seeknal_dagster.execution.outcome import FAILURES, Outcome
 from seeknal_dagster.execution.runner import Runner
 from seeknal_dagster.execution.scheduler import stop
 from seeknal_dagster.kinds.context import BuildContext
-from seeknal_dagster.kinds.spec import NodeSpec, Output
 from seeknal_dagster.kinds.sql.scripts import is_script
+from seeknal_dagster.planning.planner import Assessment
 from seeknal_dagster.planning.selection import Scope
 from seeknal_dagster.planning.sql_watch import may_read_outside
 from seeknal_dagster.planning.tasks import Task
@@ -29,9 +28,9 @@ MOST_INPUT_ROWS = 100_000
 
 @dataclass(frozen=True)
 class _Draft:
+    assessment: Assessment
     context: BuildContext
-    output: Output
-    seconds: float
+    outcome: Outcome
 
 
 class Lookahead:
@@ -40,7 +39,7 @@ class Lookahead:
         self._thread = ThreadPoolExecutor(1)
         self._drafts: dict[str, Future[_Draft | None]] = {}
         self._previews: dict[tuple[str, ...], Sample] = {}
-        runner.compute = self._compute
+        runner.take_draft = self._take
 
     def after(self, node_id: str) -> None:
         """Start on the nodes that waited only for this one."""
@@ -76,29 +75,28 @@ class Lookahead:
         return is_duckdb and not (is_script(query, "duckdb") or may_read_outside(query))
 
     def _draft(self, task: Task) -> _Draft | None:
-        runner, planner, started = self._runner, self._runner.planner, time.perf_counter()
+        runner, planner = self._runner, self._runner.planner
         with suppress(*FAILURES), ExitStack() as resources:
             context = runner.context_for(task, resources)
+            if sum(table.rows for table in context.tables.values()) > MOST_INPUT_ROWS:
+                return None
             inputs = {id: build.as_input for id, build in context.inputs.items()}
-            is_small = sum(table.rows for table in context.tables.values()) <= MOST_INPUT_ROWS
-            if is_small and (
-                task.node.id in self._scope.forced
-                or planner.assess(task, planner.observe(task), inputs).reasons
-            ):
-                output = build_on_engine(task.spec, context)
-                runner.warehouse.make_durable(context.new_files)
-                seconds = time.perf_counter() - started
-                for table in output.tables.values():
+            assessment = planner.assess(task, planner.observe(task), inputs)
+            is_due = assessment.reasons or task.node.id in self._scope.forced
+            if is_due and (outcome := runner.draft(task, assessment, context)).build:
+                if table := outcome.build.table:
                     self._previews[table.files] = runner.preview(table)
-                return _Draft(context, output, seconds)
+                return _Draft(assessment, context, outcome)
         return None
 
-    def _compute(self, spec: NodeSpec, context: BuildContext) -> Output:
+    def _take(self, assessment: Assessment, context: BuildContext) -> Outcome | None:
         future = self._drafts.get(context.node.id)
         draft = future.result() if future and not future.cancel() else None
         self._drafts.pop(context.node.id, None)
-        if draft is None or draft.context.inputs != context.inputs:
-            return build_on_engine(spec, context)
-        context.sql, context.new_files = draft.context.sql, draft.context.new_files
-        context.started = time.perf_counter() - draft.seconds
-        return draft.output
+        if draft is None or (draft.assessment, draft.context.inputs) != (
+            assessment,
+            context.inputs,
+        ):
+            return None
+        context.new_files = draft.context.new_files
+        return draft.outcome

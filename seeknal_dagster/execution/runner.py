@@ -18,7 +18,6 @@ from seeknal_dagster.execution.preconditions import check_can_build, check_parti
 from seeknal_dagster.execution.publishing import as_build, load_of
 from seeknal_dagster.execution.redaction import explain_failure, redact_check
 from seeknal_dagster.kinds.context import BuildContext
-from seeknal_dagster.kinds.spec import NodeSpec, Output
 from seeknal_dagster.planning.planner import REQUESTED, Assessment, Planner
 from seeknal_dagster.planning.tasks import Task
 from seeknal_dagster.project.partitions import Window
@@ -49,7 +48,8 @@ class Runner:
         self._parts: dict[str, dict[str, Outcome]] = {}
         self.spark = SparkEngine(self.bound.project.name, self.bound.project.settings)
         self.was_interrupted = False
-        self.compute: Callable[[NodeSpec, BuildContext], Output] = build_on_engine
+        self.take_draft: Callable[[Assessment, BuildContext], Outcome | None] = lambda *_: None
+        """Gives what `draft` made earlier, if it still holds."""
         self._deliver, self._forced = deliver, forced
         self._runs = RunLog(self.warehouse)
         self._engine: DuckDBEngine | None = None
@@ -228,35 +228,42 @@ class Runner:
     def _bring_up_to_date(
         self, task: Task, assessment: Assessment, context: BuildContext, force: bool
     ) -> Outcome:
-        node_id, head = task.node.id, assessment.head
+        head = assessment.head
         if head and not (force or assessment.reasons):
             if assessment.needs_pointer:
                 self.state.publish(head)
             return unchanged(head.build)
 
-        context.started, kept = time.perf_counter(), []
-        reasons = tuple(assessment.reasons or [REQUESTED])
+        kept = []
         try:
             check_can_build(task, context)
-            output = self.compute(task.spec, context)
-            checks = tuple(redact_check(check, self.bound.redactor) for check in output.checks)
-            if failed := [check.message for check in checks if check.verdict == "fail"]:
-                error = "\n".join(failed)
-                return Outcome(
-                    node_id, "failed", reasons=reasons, checks=checks, error=error, is_final=True
-                )
-            output, matters = replace(output, checks=checks), self._sameness_matters(node_id)
-            build = as_build(task, assessment, context, output, self.bound, needs_comparing=matters)
-            build = replace(build, seconds=time.perf_counter() - context.started)
-            self.warehouse.make_durable([f for f in context.new_files if f in build.files])
-            kept = build.files  # From here on, only the state knows whether they are in use.
-            with self.state.database.transaction():
-                self.state.publish(Head(build, forked_from=head.forked_from if head else None))
-                self._runs.note(task.run.run_id, node_id, "built")
-            return Outcome(node_id, "built", build, reasons, checks=checks)
+            outcome = self.take_draft(assessment, context) or self.draft(task, assessment, context)
+            if build := outcome.build:
+                kept = build.files  # From here on, only the state knows whether they are in use.
+                with self.state.database.transaction():
+                    self.state.publish(Head(build, forked_from=head.forked_from if head else None))
+                    self._runs.note(task.run.run_id, task.node.id, "built")
+            return outcome
         finally:
             for file in set(context.new_files).difference(kept):
                 self.warehouse.path(file).unlink(missing_ok=True)
+
+    def draft(self, task: Task, assessment: Assessment, context: BuildContext) -> Outcome:
+        """Compute and check a node. Its build, if any, is on disk and has only to be published."""
+        node_id, started = task.node.id, time.perf_counter()
+        reasons = tuple(assessment.reasons or [REQUESTED])
+        output = build_on_engine(task.spec, context)
+        checks = tuple(redact_check(check, self.bound.redactor) for check in output.checks)
+        if failed := [check.message for check in checks if check.verdict == "fail"]:
+            error = "\n".join(failed)
+            return Outcome(
+                node_id, "failed", reasons=reasons, checks=checks, error=error, is_final=True
+            )
+        output, matters = replace(output, checks=checks), self._sameness_matters(node_id)
+        build = as_build(task, assessment, context, output, self.bound, needs_comparing=matters)
+        build = replace(build, seconds=time.perf_counter() - started)
+        self.warehouse.make_durable([f for f in context.new_files if f in build.files])
+        return Outcome(node_id, "built", build, reasons, checks=checks)
 
     def _sameness_matters(self, node_id: str) -> bool:
         """Whether unchanged data could spare a build, or stop a load or delivery from repeating."""

@@ -81,8 +81,6 @@ class BuildContext:
     """Queries whose rows are in the warehouse already, so that `store` need not copy them."""
     reads_in_order: bool = True
     """Whether the order of the inputs' rows can show in the result. Keeping it slows Spark."""
-    started: float = 0
-    """When the build began, by `time.perf_counter`."""
     new_files: list[str] = field(default_factory=list)
     _views: set[str] = field(default_factory=set)
 

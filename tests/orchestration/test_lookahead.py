@@ -67,6 +67,21 @@ def test_an_input_that_another_run_rebuilds_meanwhile_is_read_again(chain):
     assert chain.rows("transform.c") == [(22,)]
 
 
+def test_a_node_that_another_run_builds_meanwhile_is_compared_with_that_build(chain):
+    sql = "SELECT n + k AS n FROM (VALUES {}) t(k) JOIN input_0 ON true"
+    chain.transform("c", sql.format("(1), (2)"), "transform.b")
+    chain.transform("d", "SELECT n FROM input_0", "transform.c")
+
+    def build_c_in_another_order():
+        chain.transform("c", sql.format("(2), (1)"), "transform.b")
+        return bool(chain.run().built)
+
+    selection = [key_of(f"transform.{name}") for name in "abc"]
+    assert run_with_gate(chain, build_c_in_another_order, selection=selection).success
+    assert chain.run().built == {"transform.c"}
+    assert chain.plan() == {}
+
+
 def test_a_failure_is_reported_by_its_own_node(chain):
     chain.edit("seeknal/transform.c.yml", "x.n +", "x.gone +")
     [(node_id, message)] = failures(run_job(chain.root, succeeds=False)).items()
