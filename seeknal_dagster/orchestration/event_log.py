@@ -7,8 +7,9 @@ on Dagster's private names, and it is used only when `dagster.yaml` names it.
 
 import os
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -57,6 +58,15 @@ class PooledEventLogStorage(SqliteEventLogStorage):
             self._schema.add(name)
         return name in self._schema
 
+    def _get_latest_materialization_records(
+        self, raw_asset_rows: Any
+    ) -> Mapping[dg.AssetKey, dg.EventLogRecord | None]:
+        """The stock method also runs a query for old and wiped rows, even when there are none."""
+        stored = [_stored_record(row["last_materialization"]) for row in raw_asset_rows]
+        if None in stored or any(row["asset_details"] for row in raw_asset_rows):
+            return super()._get_latest_materialization_records(raw_asset_rows)
+        return {record.asset_key: record for record in stored if record and record.asset_key}
+
     def store_event(self, event: dg.EventLogEntry) -> None:
         super().store_event(event)
         # The UI follows a run by watching this file, and an open connection writes only its WAL.
@@ -96,3 +106,9 @@ class PooledEventLogStorage(SqliteEventLogStorage):
         with self._db_lock:
             while self._engines:
                 self._engines.popitem()[1].dispose()
+
+
+@lru_cache(maxsize=128)  # Each of an asset's children asks for it.
+def _stored_record(text: str | None) -> dg.EventLogRecord | None:
+    value = dg.deserialize_value(text) if text else None
+    return value if isinstance(value, dg.EventLogRecord) else None

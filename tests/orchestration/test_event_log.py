@@ -33,6 +33,24 @@ def test_the_stock_storage_reads_what_it_wrote(project):
         assert stock.get_latest_materialization_event(key_of("transform.t")).run_id == run_ids[-1]
 
 
+def test_the_latest_materializations_are_those_that_the_stock_storage_finds(project):
+    for name in ("built", "wiped", "failing"):
+        project.transform(name, "SELECT gone" if name == "failing" else "SELECT 1")
+    keys = built, wiped, _ = [key_of(f"transform.{name}") for name in ("built", "wiped", "failing")]
+    with open_instance(project) as instance:
+        stock = SqliteEventLogStorage(str(project.root / "history" / "runs"))
+        for _ in range(2):
+            run_id = run_job(project.root, instance=instance, succeeds=False).run_id
+            instance.wipe_assets([wiped])
+            instance.report_runless_asset_event(dg.AssetObservation(wiped))
+            for asked in (keys, *([key] for key in keys)):
+                assert instance.get_asset_records(asked) == stock.get_asset_records(asked)
+            [record] = instance.get_asset_records([built])
+            assert record.asset_entry.last_materialization.run_id == run_id
+            [record] = instance.get_asset_records([wiped])
+            assert record.asset_entry.last_materialization is None
+
+
 def test_a_watcher_in_another_instance_sees_events_as_they_are_stored(project):
     project.transform("t", "SELECT 1")
     with open_instance(project) as writer, open_instance(project) as webserver:
