@@ -25,6 +25,9 @@ from seeknal_dagster.warehouse.records import Table
 MOST_INPUT_ROWS = 100_000
 """A larger query uses every core by itself, and should be seen running under its own name."""
 
+# A draft mostly waits for the interpreter lock or the disk, so one thread would fall behind.
+_THREADS = 3
+
 
 @dataclass(frozen=True)
 class _Draft:
@@ -36,7 +39,7 @@ class _Draft:
 class Lookahead:
     def __init__(self, runner: Runner, scope: Scope) -> None:
         self._runner, self._scope = runner, scope
-        self._thread = ThreadPoolExecutor(1)
+        self._threads = ThreadPoolExecutor(_THREADS)
         self._drafts: dict[str, Future[_Draft | None]] = {}
         self._previews: dict[tuple[str, ...], Sample] = {}
         runner.take_draft = self._take
@@ -51,7 +54,7 @@ class Lookahead:
             is_ready = all(id in outcomes and outcomes[id].succeeded for id in parents)
             task = self._runner.bound.tasks[child]
             if is_ready and child not in self._drafts and self._depends_only_on_inputs(task):
-                self._drafts[child] = self._thread.submit(self._draft, task)
+                self._drafts[child] = self._threads.submit(self._draft, task)
 
     def has_drafted(self, node_id: str) -> bool:
         """Whether all that the node has left to do is to publish."""
@@ -64,7 +67,7 @@ class Lookahead:
 
     def close(self) -> None:
         """The files of drafts that nobody took go with the run's other garbage."""
-        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._threads.shutdown(wait=False, cancel_futures=True)
         stop(self._runner.interrupt_queries, self._drafts.values())
 
     def _depends_only_on_inputs(self, task: Task) -> bool:
