@@ -55,7 +55,7 @@ class StrictModel(BaseModel):
 def _attribute_docstrings(model: type) -> dict[str, str]:
     try:
         [definition] = ast.parse(dedent(inspect.getsource(model))).body
-    except (OSError, TypeError):  # A class that was made at run time has no source.
+    except OSError, TypeError:  # A class that was made at run time has no source.
         return {}
     return {
         ast.unparse(field.target): inspect.cleandoc(str(below.value.value))

@@ -100,8 +100,8 @@ def dry_run(
 
 
 def _build(
-    bound: "BoundProject",
-    scope: "Scope",
+    bound: BoundProject,
+    scope: Scope,
     environment: str,
     format: str,
     *,

@@ -45,7 +45,7 @@ def catalog(
         print_table(["schema", "table", "column", "type"], rows)
 
 
-def _read_catalog(bound: "BoundProject", connection: str) -> tuple[str, Tables]:
+def _read_catalog(bound: BoundProject, connection: str) -> tuple[str, Tables]:
     from seeknal_dagster.connectors.databases.source import DatabaseSource
     from seeknal_dagster.connectors.registry import DATABASES, source_connector
     from seeknal_dagster.execution.reading import open_access
@@ -70,7 +70,7 @@ def _read_catalog(bound: "BoundProject", connection: str) -> tuple[str, Tables]:
 
 
 def _add_source(
-    bound: "BoundProject", connection: str, type: str, tables: Tables, wanted: str
+    bound: BoundProject, connection: str, type: str, tables: Tables, wanted: str
 ) -> tuple[str, str]:
     import yaml
 

@@ -73,7 +73,7 @@ def results_only() -> Iterator[None]:
 
 
 @contextmanager
-def progress(total: int) -> Iterator[Callable[["Outcome"], None]]:
+def progress(total: int) -> Iterator[Callable[[Outcome], None]]:
     """A line for each node that is executed, and in a terminal a bar beneath them."""
     stream = sys.stderr  # A Python node redirects it while it runs.
     if not stream.isatty():
@@ -87,7 +87,7 @@ def progress(total: int) -> Iterator[Callable[["Outcome"], None]]:
     with Progress(*columns, console=Console(file=stream), transient=True) as bar:
         task = bar.add_task("", total=total)
 
-        def report(outcome: "Outcome") -> None:
+        def report(outcome: Outcome) -> None:
             style = None if outcome.succeeded else "red"
             bar.console.out(_describe(outcome), end="", style=style, highlight=False)
             bar.advance(task)
@@ -95,7 +95,7 @@ def progress(total: int) -> Iterator[Callable[["Outcome"], None]]:
         yield report
 
 
-def _describe(outcome: "Outcome") -> str:
+def _describe(outcome: Outcome) -> str:
     if outcome.status == "unchanged" and not outcome.delivered:
         return ""
     facts = [] if outcome.rows is None else [counted(outcome.rows, "row")]
@@ -115,7 +115,7 @@ def _describe(outcome: "Outcome") -> str:
     return "\n".join([heading, *(indent(detail, " " * 10) for detail in details)]) + "\n"
 
 
-def print_run(run_id: str, outcomes: Mapping[str, "Outcome"], format: str, **extra: str) -> None:
+def print_run(run_id: str, outcomes: Mapping[str, Outcome], format: str, **extra: str) -> None:
     if format == "json":
         nodes = {id: _as_json(outcome) for id, outcome in outcomes.items()}
         print_json({"run_id": run_id, **extra, "nodes": nodes})
@@ -126,7 +126,7 @@ def print_run(run_id: str, outcomes: Mapping[str, "Outcome"], format: str, **ext
     print(f"Run {run_id}: {summary}.")
 
 
-def _as_json(outcome: "Outcome") -> dict[str, Any]:
+def _as_json(outcome: Outcome) -> dict[str, Any]:
     checks = {
         check.name: {key: getattr(check, key) for key in ("verdict", "message", "failing_rows")}
         for check in outcome.checks

@@ -34,7 +34,7 @@ def explain(
         print(f"\nThe database runs:\n{report['sql']}")
 
 
-def _explanation(bound: "BoundProject", node_id: str) -> dict[str, Any]:
+def _explanation(bound: BoundProject, node_id: str) -> dict[str, Any]:
     from seeknal_dagster.execution.reading import open_access
     from seeknal_dagster.kinds.reading.placement import ENGINE, in_engine
     from seeknal_dagster.kinds.source import Source

@@ -102,7 +102,7 @@ def _print_list(title: str, items: list[str]) -> None:
         print(f"\n{title}:", *(f"  - {item}" for item in items), sep="\n")
 
 
-def _print_changes(changes: "ManifestDiff", manifest: "Manifest", *, details: bool) -> None:
+def _print_changes(changes: ManifestDiff, manifest: Manifest, *, details: bool) -> None:
     if not changes.has_changes():
         print("No changes.")
         return
@@ -122,7 +122,7 @@ def _print_changes(changes: "ManifestDiff", manifest: "Manifest", *, details: bo
         print(f"  - {id} ({'added' if id in changes.added_nodes else why})")
 
 
-def _field_lines(change: "FieldChange") -> list[str]:
+def _field_lines(change: FieldChange) -> list[str]:
     import yaml
 
     old, new = (
@@ -135,7 +135,7 @@ def _field_lines(change: "FieldChange") -> list[str]:
     return [f"{change.field}:", *(f"  {x}" for x in lines if x[:2] != "@@" and x[1:] != "...")]
 
 
-def _as_json(changes: "ManifestDiff", manifest: "Manifest") -> dict[str, Any]:
+def _as_json(changes: ManifestDiff, manifest: Manifest) -> dict[str, Any]:
     return {
         "added": list(changes.added_nodes),
         "removed": list(changes.removed_nodes),

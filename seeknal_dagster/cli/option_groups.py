@@ -37,7 +37,7 @@ class Parameters:
 
         return environment_name(self.env)
 
-    def load(self, *, engine: Text = None, run_id: Text = None) -> "BoundProject":
+    def load(self, *, engine: Text = None, run_id: Text = None) -> BoundProject:
         from seeknal_dagster.project.parameters import parameter_values
 
         given = options.given_parameters(self.param, self.params)
@@ -49,7 +49,7 @@ class Parameters:
             self.path, values, profile=self.profile, environment=self.env, engine=engine
         )
 
-    def load_node(self, name: str, *, engine: Text = None) -> tuple["BoundProject", str]:
+    def load_node(self, name: str, *, engine: Text = None) -> tuple[BoundProject, str]:
         from seeknal_dagster.planning.selection import find_node
 
         bound = self.load(engine=engine)
@@ -72,7 +72,7 @@ class Run(Parameters):
     run_id: Annotated[Text, Option(help="The run's id, instead of a random one.")] = None
     engine: options.Engine = None
 
-    def load_scope(self) -> tuple["BoundProject", "Scope"]:
+    def load_scope(self) -> tuple[BoundProject, Scope]:
         from seeknal_dagster.planning.selection import select
 
         bound = self.load(engine=self.engine, run_id=self.run_id)

@@ -55,7 +55,7 @@ def load(
     profile: Path | None = None,
     environment: str | None = None,
     engine: str | None = None,
-) -> "BoundProject":
+) -> BoundProject:
     from seeknal_dagster.loading import load_project
     from seeknal_dagster.planning.tasks import bind
     from seeknal_dagster.project.parameters import RunParameters
@@ -73,7 +73,7 @@ def load(
 
 
 @contextmanager
-def stored(path: Path) -> Iterator[tuple["Settings", "Warehouse"]]:
+def stored(path: Path) -> Iterator[tuple[Settings, Warehouse]]:
     """For commands that need only what is stored, and so work while a node is half edited."""
     from seeknal_dagster.project.settings import project_root, read_settings
     from seeknal_dagster.warehouse.warehouse import open_warehouse

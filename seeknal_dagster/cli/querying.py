@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from seeknal_dagster.engines.session import Session
     from seeknal_dagster.warehouse.state import State
 
-_FORMAT_BY_SUFFIX: dict[str, "ExportFormat"] = {
+_FORMAT_BY_SUFFIX: dict[str, ExportFormat] = {
     ".parquet": "parquet",
     ".csv": "csv",
     ".json": "json",
@@ -77,7 +77,7 @@ def query(
             raise UsageError(_explained(str(error), state)) from error
 
 
-def _last_query(session: "Session", sql: str) -> str:
+def _last_query(session: Session, sql: str) -> str:
     from seeknal_dagster.sqltext import statements
 
     *setup, last = statements(sql) or [""]
@@ -88,7 +88,7 @@ def _last_query(session: "Session", sql: str) -> str:
     return f"SELECT * FROM (\n{last}\n)"
 
 
-def _print_rows(session: "Session", query: str) -> None:
+def _print_rows(session: Session, query: str) -> None:
     sample = session.sample(query, _MOST_ROWS_IN_A_TABLE + 1)
     print_table(sample.columns, sample.rows[:_MOST_ROWS_IN_A_TABLE])
     if len(sample.rows) > _MOST_ROWS_IN_A_TABLE:
@@ -96,7 +96,7 @@ def _print_rows(session: "Session", query: str) -> None:
         print(f"Only the first {shown} are shown. --format csv gives all.", file=sys.stderr)
 
 
-def _explained(message: str, state: "State") -> str:
+def _explained(message: str, state: State) -> str:
     missing = missing_table(message)
     if not missing:
         return message

@@ -24,7 +24,7 @@ class Group:
     @classmethod
     def stored(
         cls, name: str, query: str, columns: Sequence[str], attributes: Mapping[str, Any]
-    ) -> "Group":
+    ) -> Group:
         """From the attributes of a feature group's build."""
         timing = attributes.get("event_time_col"), attributes.get("ttl_days")
         return cls(name, query, columns, attributes["join_keys"], *timing)

@@ -52,7 +52,7 @@ def new_estimator(algorithm: Algorithm, params: Mapping[str, Any]) -> Any:
 
 
 def train(
-    estimator: Any, rows: "DataFrame", label: str, numbers: Sequence[str], texts: Sequence[str]
+    estimator: Any, rows: DataFrame, label: str, numbers: Sequence[str], texts: Sequence[str]
 ) -> tuple[Any, dict[str, float]]:
     """A fitted pipeline that takes such rows as they are, and its scores on them."""
     from sklearn import metrics

@@ -47,7 +47,7 @@ class Mark:
 class Access:
     """What a connector is given while it reads or writes."""
 
-    session: "DuckDBSession"
+    session: DuckDBSession
     project: Project
     scratch: Path
     """A folder for temporary files."""
@@ -69,7 +69,7 @@ class Delivery:
     """
     dialect: Dialect = "duckdb"
     """What the node's SQL is written in."""
-    spark: "Callable[[], SparkSqlSession] | None" = None
+    spark: Callable[[], SparkSqlSession] | None = None
     """If the node's engine is Spark. Calling it starts Spark."""
     spark_query: Callable[[], str] | None = None
     """The same rows, for that session."""

@@ -5,7 +5,6 @@ from contextlib import ExitStack, chdir
 from dataclasses import replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import TypeVar
 
 from seeknal_dagster.connectors.connector import Access
 from seeknal_dagster.engines.duckdb import DuckDBEngine
@@ -13,10 +12,8 @@ from seeknal_dagster.engines.spark.session import SparkSqlSession
 from seeknal_dagster.engines.spark.tasks import run_in_task
 from seeknal_dagster.project.project import Project
 
-T = TypeVar("T")
 
-
-def on_executor(
+def on_executor[T](
     spark: SparkSqlSession,
     access: Access,
     work: Callable[[Access], T],

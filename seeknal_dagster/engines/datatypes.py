@@ -18,7 +18,7 @@ class DataType:
     name: str
     precision: int = 0
     scale: int = 0
-    children: tuple["DataType", ...] = ()
+    children: tuple[DataType, ...] = ()
     """An array's element, a map's key and value, or a struct's fields."""
     labels: tuple[str, ...] = ()
     """A struct's field names, or an interval's first and last unit."""
@@ -48,7 +48,7 @@ class DataType:
         return self.is_timestamp or self.name == "date"
 
     @property
-    def element(self) -> "DataType":
+    def element(self) -> DataType:
         return self.children[-1]
 
     @property
@@ -170,7 +170,7 @@ def parse_type(text: str, dialect: Dialect = "spark") -> DataType:
         parsed = _read_type(tokens, dialect)
         if tokens:
             raise ValueError(tokens)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         hint = did_you_mean(text.lower(), _BY_SPELLING)
         raise BuildError(f"'{text}' is not a type that both engines have.{hint}") from None
     return parsed

@@ -54,7 +54,7 @@ class DuckDBSession(Session):
     def columns(self, query: str) -> tuple[Column, ...]:
         with engine_errors(query):
             relation = self.connection.sql(query)
-            return tuple(map(Column, relation.columns, map(str, relation.types)))
+            return tuple(map(Column, relation.columns, map(str, relation.types), strict=True))
 
     def create_view(self, name: str, query: str) -> None:
         self.execute(f"CREATE OR REPLACE TEMP VIEW {quote_identifier(name)} AS {query}")

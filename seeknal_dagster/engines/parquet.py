@@ -73,13 +73,13 @@ def cast_column(name: str, type: str) -> str:
     return f"CAST({quote_identifier(name)} AS {type}) AS {quote_identifier(name)}"
 
 
-def _parse_type(text: str) -> "DuckDBPyType":
+def _parse_type(text: str) -> DuckDBPyType:
     from duckdb import sqltype
 
     return sqltype(text)
 
 
-def _stored_type(type: "DuckDBPyType", hugeint: str) -> str:
+def _stored_type(type: DuckDBPyType, hugeint: str) -> str:
     if type.id == "hugeint":
         return hugeint
     if type.id == "null":  # A column of bare NULLs has no type that later SQL could use.

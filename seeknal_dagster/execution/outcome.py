@@ -33,7 +33,7 @@ class Outcome:
     is_final: bool = False
     """Whether trying again cannot help, as after a failed check."""
     input_tables: Mapping[str, Table] = field(default_factory=dict)
-    partitions: Mapping[str, "Outcome"] = field(default_factory=dict)
+    partitions: Mapping[str, Outcome] = field(default_factory=dict)
     """By the start of each. `build` is then all the partitions that are stored."""
 
     @property

@@ -56,7 +56,7 @@ def _entity_queries(builds: Iterable[Build], queries: Mapping[str, str]) -> dict
 
 
 @contextmanager
-def open_access(bound: "BoundProject") -> Iterator["Access"]:
+def open_access(bound: BoundProject) -> Iterator[Access]:
     """Access for a connector outside any run, with no secret in its errors."""
     from seeknal_dagster.connectors.connector import Access
 

@@ -56,7 +56,7 @@ class Runner:
         self._engine_lock = threading.Lock()
 
     @property
-    def engine(self) -> "DuckDBEngine":
+    def engine(self) -> DuckDBEngine:
         with self._engine_lock:
             if self._engine is None:  # A run with nothing to do never imports it.
                 from seeknal_dagster.engines.duckdb import DuckDBEngine

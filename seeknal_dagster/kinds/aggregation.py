@@ -72,7 +72,7 @@ class Aggregation(TableSpec):
     """More columns to group by."""
     features: Annotated[Many[Feature], Field(min_length=1)]
 
-    def query(self, context: "BuildContext") -> str:
+    def query(self, context: BuildContext) -> str:
         rows = Relation.in_duckdb_sql(context, self.source)
         names = self.id_col, self.application_date_col, *self.group_by
         keys = [rows.column(name).name for name in names]

@@ -54,11 +54,11 @@ class BuildContext:
     """The time that the partition being built stands for."""
     log: logging.Logger
     warehouse: Warehouse
-    engine: "DuckDBEngine"
-    spark_engine: "SparkEngine"
+    engine: DuckDBEngine
+    spark_engine: SparkEngine
     resources: ExitStack
     """Closed when the build ends."""
-    specs: Mapping[str, "NodeSpec"] = field(default_factory=dict)
+    specs: Mapping[str, NodeSpec] = field(default_factory=dict)
     """Every node's keys, of which a node may read those in its `definitions_used`."""
     previous: Build | None = None
     """The node's last successful build, unless there is none or it is being reset."""
@@ -89,16 +89,16 @@ class BuildContext:
         return self.spark if self.engine_name == "spark" else self.duckdb
 
     @cached_property
-    def duckdb(self) -> "DuckDBSession":
+    def duckdb(self) -> DuckDBSession:
         return self.resources.enter_context(self.engine.session(private=self.private_database))
 
     @cached_property
-    def spark(self) -> "SparkSqlSession":
+    def spark(self) -> SparkSqlSession:
         """The first use in a run starts Spark."""
         return self.resources.enter_context(self.spark_engine.session(self.node.id))
 
     @cached_property
-    def spark_tables(self) -> "SparkTables":
+    def spark_tables(self) -> SparkTables:
         from seeknal_dagster.connectors.executor import on_executor
         from seeknal_dagster.warehouse.spark_tables import SparkTables
 

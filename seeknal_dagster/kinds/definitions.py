@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class Definition(NodeSpec):
     """Its build holds nothing but a version, which changes when its meaning does."""
 
-    def build(self, context: "BuildContext") -> Output:
+    def build(self, context: BuildContext) -> Output:
         return Output()
 
     def labels(self) -> tuple[str, ...]:

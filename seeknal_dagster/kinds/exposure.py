@@ -126,7 +126,7 @@ class Exposure(NodeSpec):
         """A database's new password is no reason to write again."""
         return without_secrets(params) if self.type == "database" else params
 
-    def build(self, context: "BuildContext") -> Output:
+    def build(self, context: BuildContext) -> Output:
         if self.type in ("file", "api"):
             exposed_table(context)  # A missing table fails in every environment.
         return Output()

@@ -59,7 +59,7 @@ class FeatureGroup(TableSpec):
             dialect = self.dialect or "duckdb"
             yield from reference_faults(node, self.transform, dialect, ["transform"])
 
-    def query(self, context: "BuildContext") -> str:
+    def query(self, context: BuildContext) -> str:
         if not self.transform:
             return f"SELECT * FROM {context.view(context.first_input())}"
         has_input = any(id in context.tables for id in context.node.inputs)

@@ -37,7 +37,7 @@ def metric_faults(node: Node, specs: Mapping[str, NodeSpec]) -> Iterator[Fault]:
                 yield node.origin.fault(str(error), ["metrics", at] if term.model else ["type"])
 
 
-def check_expression(context: "BuildContext", term: Term) -> None:
+def check_expression(context: BuildContext, term: Term) -> None:
     """Have the engine read a derived metric's `expr`, with numbers for its inputs."""
     metric = term.definition
     if isinstance(metric, MetricDefinition) and metric.type == "derived":
@@ -52,7 +52,7 @@ def check_expression(context: "BuildContext", term: Term) -> None:
 
 
 class Metric(NodeSpec, MetricDefinition):
-    def build(self, context: "BuildContext") -> Output:
+    def build(self, context: BuildContext) -> Output:
         catalog = catalog_of(context.specs)
         [term] = catalog.metrics_in(context.node.id)
         check_expression(context, term)

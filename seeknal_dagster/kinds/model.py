@@ -49,7 +49,7 @@ class Model(NodeSpec):
     """Documentation: a model gives no table."""
     training: Training
 
-    def build(self, context: "BuildContext") -> Output:
+    def build(self, context: BuildContext) -> Output:
         estimator = new_estimator(self.training.algorithm, self.training.params)
         rows = Relation.of_input(context)
         label = rows.column(self.training.label_column).name
@@ -80,7 +80,7 @@ class Model(NodeSpec):
         return ("xgboost" if self.training.algorithm.startswith("xgboost") else "scikitlearn",)
 
 
-def _training_rows(rows: Relation, label: str, numbers: list[str], texts: list[str]) -> "DataFrame":
+def _training_rows(rows: Relation, label: str, numbers: list[str], texts: list[str]) -> DataFrame:
     from seeknal_dagster.engines.duckdb import engine_errors
 
     if (unlabelled := no_nulls(rows, [label])).verdict == "fail":

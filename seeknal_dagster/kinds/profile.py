@@ -31,13 +31,13 @@ class ProfileOptions(Section):
 class Profile(TableSpec):
     profile: ProfileOptions = Field(default_factory=ProfileOptions)
 
-    def build(self, context: "BuildContext") -> Output:
+    def build(self, context: BuildContext) -> Output:
         output = super().build(context)
         if any(is_moment(column.type) for column in self._columns(Relation.in_duckdb_sql(context))):
             return replace(output, volatile="its freshness_hours change with the clock")
         return output
 
-    def query(self, context: "BuildContext") -> str:
+    def query(self, context: BuildContext) -> str:
         rows, session = Relation.in_duckdb_sql(context), context.session
         if unknown := [name for name in self.profile.columns if not rows.find(name)]:
             context.log.warning(

@@ -75,15 +75,15 @@ class PythonSpec(TableSpec):
     def why_not_spark(self) -> str | None:
         return "A Python function works on local frames."
 
-    def query(self, context: "BuildContext") -> str:
+    def query(self, context: BuildContext) -> str:
         rows = self._call_function(context)
         assert rows is not None  # Only a source's function may return nothing.
         return rows
 
-    def build(self, context: "BuildContext") -> Output:
+    def build(self, context: BuildContext) -> Output:
         return _with_state(super().build(context), context)
 
-    def _call_function(self, context: "BuildContext") -> str | None:
+    def _call_function(self, context: BuildContext) -> str | None:
         """A query for the rows that the function gave."""
         from seeknal_dagster.pipeline.calling import perform, perform_alone
 
@@ -100,7 +100,7 @@ class PythonSpec(TableSpec):
         path = quote_string(glob.escape(str(call.output)))
         return f"SELECT {selected} FROM read_parquet({path}, hive_partitioning = false)"
 
-    def _call(self, context: "BuildContext") -> Call:
+    def _call(self, context: BuildContext) -> Call:
         node, project, origin = context.node, context.project, _origin(context.node)
         inputs = {
             id: Input(context.scan(table), dict(table.columns), build.attributes)
@@ -133,7 +133,7 @@ class PythonSpec(TableSpec):
         )
 
 
-def _with_state(output: Output, context: "BuildContext") -> Output:
+def _with_state(output: Output, context: BuildContext) -> Output:
     return replace(output, memory=output.memory | {"state": context.function_state})
 
 
@@ -165,7 +165,7 @@ class DagFeatureGroup(PythonFeatureGroup):
 
 
 class PythonSecondOrderAggregation(PythonSpec, SecondOrderAggregation):
-    def query(self, context: "BuildContext") -> str:
+    def query(self, context: BuildContext) -> str:
         return self.aggregate(context, super().query(context), "The function's table")
 
 
@@ -204,7 +204,7 @@ class PythonSource(PythonSpec, Source):
             return self._watch_function(node, project)
         return super().watch(node, project)
 
-    def build(self, context: "BuildContext") -> Output:
+    def build(self, context: BuildContext) -> Output:
         """The function comes first, since it may also prepare the data that the source names."""
         called = self.model_copy()
         if _origin(context.node).found.body != "empty":
@@ -214,5 +214,5 @@ class PythonSource(PythonSpec, Source):
         build = TableSpec.build if called._returned else Source.build
         return _with_state(build(called, context), context)
 
-    def query(self, context: "BuildContext") -> str:
+    def query(self, context: BuildContext) -> str:
         return self._returned or Source.query(self, context)

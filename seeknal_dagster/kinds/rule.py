@@ -104,7 +104,7 @@ class Check(Section):
         metrics = [check.metric.lower() for check in self.checks]
         return self.type == "freshness" or FRESHNESS in metrics
 
-    def evaluate(self, context: "BuildContext") -> list[Finding]:
+    def evaluate(self, context: BuildContext) -> list[Finding]:
         if self.type == "custom":
             raise BuildError("A check of type custom cannot run. Write it as an sql_assertion.")
         if self.type == "sql_assertion":
@@ -143,7 +143,7 @@ class Rule(NodeSpec):
     rule: Annotated[Many[Check], Field(min_length=1)]
     """One check or a list, all of which must hold. `params.severity: warn` makes it a warning."""
 
-    def build(self, context: "BuildContext") -> Output:
+    def build(self, context: BuildContext) -> Output:
         scripts = (check.sql for check in self.rule if check.sql)
         context.private_database = any(is_script(sql, context.dialect) for sql in scripts)
         finding = _worst([found for check in self.rule for found in check.evaluate(context)])
@@ -169,7 +169,7 @@ class Rule(NodeSpec):
         return (CHECK_NAME,)
 
 
-def _table_names(context: "BuildContext") -> dict[str, str]:
+def _table_names(context: BuildContext) -> dict[str, str]:
     tables = [id for id in context.node.inputs if id in context.tables]
     names = {re.sub(other, "_", id).lower(): id for other in (r"\W", r"\.") for id in tables}
     return names | ({"input_data": tables[0]} if tables else {})

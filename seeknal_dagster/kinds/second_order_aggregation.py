@@ -94,12 +94,12 @@ class SecondOrderAggregation(TableSpec):
     """A row's age is this date minus its feature date, in days."""
     features: dict[str, SecondOrderFeature] = Field(min_length=1)
 
-    def query(self, context: "BuildContext") -> str:
+    def query(self, context: BuildContext) -> str:
         rows = Relation.in_duckdb_sql(context, self.source)
         return self.aggregate(context, rows.query, rows.label)
 
     def aggregate(
-        self, context: "BuildContext", source_query: str, label: str = "The table to aggregate"
+        self, context: BuildContext, source_query: str, label: str = "The table to aggregate"
     ) -> str:
         """The features of the rows that `source_query`, which is DuckDB SQL, gives."""
         rows = Relation(context, source_query, label, is_duckdb_sql=True)

@@ -31,7 +31,7 @@ class SemanticModel(NodeSpec, ModelDefinition):
             raise ValueError("Write the table as \"ref('<kind>.<name>')\".")
         return model
 
-    def build(self, context: "BuildContext") -> Output:
+    def build(self, context: BuildContext) -> Output:
         rows = Relation.of_input(context, model_reference(self.model))
         catalog = catalog_of(context.specs)
         for entity in self.entities:

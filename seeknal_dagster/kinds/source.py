@@ -81,7 +81,7 @@ class Source(TableSpec):
     def has_row_order(self) -> bool:
         return bool(self.steps) or self.connector.has_row_order
 
-    def build(self, context: "BuildContext") -> Output:
+    def build(self, context: BuildContext) -> Output:
         on_spark = self._query_on_spark(context)
         reading = Reading(on_spark) if on_spark else self._read(context)
         rest = self.model_copy(update={"steps": (*reading.done, *self.steps[len(reading.done) :])})
@@ -97,10 +97,10 @@ class Source(TableSpec):
             memory=reading.memory | output.memory,
         )
 
-    def query(self, context: "BuildContext") -> str:
+    def query(self, context: BuildContext) -> str:
         return self._fetched
 
-    def _query_on_spark(self, context: "BuildContext") -> str | None:
+    def _query_on_spark(self, context: BuildContext) -> str | None:
         """If Spark has a reader of its own for these rows."""
         connector = self.connector
         if self._may_be_in_catalog(context.project):
@@ -117,7 +117,7 @@ class Source(TableSpec):
 
         return from_parquet(context, connector)
 
-    def _read(self, context: "BuildContext") -> Reading:
+    def _read(self, context: BuildContext) -> Reading:
         """By DuckDB, here or on an executor. The query is for the node's engine."""
         fetch = self._fetch(context)
         is_copy = not (self.steps or self.write or self.partitions)
@@ -138,7 +138,7 @@ class Source(TableSpec):
             context.stored[query] = table
         return replace(reading, query=query)
 
-    def _fetch(self, context: "BuildContext") -> Fetch:
+    def _fetch(self, context: BuildContext) -> Fetch:
         connector, window = self.connector, context.window
         if self.time_column:
             from seeknal_dagster.kinds.reading.increments import fetch_increment
@@ -182,7 +182,7 @@ class Source(TableSpec):
             return []
         return [in_engine(step, reason) for step in self.steps]
 
-    def _copied_file(self, context: "BuildContext", query: str) -> Table | None:
+    def _copied_file(self, context: BuildContext, query: str) -> Table | None:
         """A Parquet file that needs no conversion is copied, which is far quicker than a write."""
         [path, *others] = self.connector.signs(context.project).files
         if others:

@@ -35,7 +35,7 @@ class Watch:
     volatile: str | None = None
     """Why it must be built on every manual or scheduled run, if no change can be seen cheaply."""
 
-    def __or__(self, other: "Watch") -> "Watch":
+    def __or__(self, other: Watch) -> Watch:
         return Watch(
             (*self.files, *other.files),
             {**self.code, **other.code},
@@ -69,7 +69,7 @@ class Target(ABC):
         """For people: a path, a URL's host or a table."""
 
     @abstractmethod
-    def deliver(self, context: "BuildContext", build: Build) -> None:
+    def deliver(self, context: BuildContext, build: Build) -> None:
         """Send the data, all of it or none, or raise `BuildError`."""
 
     def identity(self, project: Project) -> object:
@@ -104,13 +104,13 @@ class NodeSpec(OpenModel):
     """Build the node one window of time at a time."""
 
     @abstractmethod
-    def build(self, context: "BuildContext") -> Output: ...
+    def build(self, context: BuildContext) -> Output: ...
 
     def in_run(self, node: Node, resolver: Resolver) -> Self:
         """A copy that also holds what it takes from the run in some other way than `{{ }}`."""
         return self
 
-    def faults(self, node: Node, specs: Mapping[str, "NodeSpec"]) -> Iterator[Fault]:
+    def faults(self, node: Node, specs: Mapping[str, NodeSpec]) -> Iterator[Fault]:
         """What is wrong in the light of the node's inputs, or of the other nodes."""
         yield from ()
 
@@ -118,7 +118,7 @@ class NodeSpec(OpenModel):
         """Called on every plan, so it starts no engine. `Sql` fields are looked into anyway."""
         return Watch()
 
-    def definitions_used(self, node: Node, specs: Mapping[str, "NodeSpec"]) -> Iterable[str]:
+    def definitions_used(self, node: Node, specs: Mapping[str, NodeSpec]) -> Iterable[str]:
         """The ids of the nodes whose keys it reads with no edge, so that their edits rebuild it."""
         return ()
 
@@ -177,7 +177,7 @@ class Unbuildable(NodeSpec):
 
     reason: str
 
-    def build(self, context: "BuildContext") -> Output:
+    def build(self, context: BuildContext) -> Output:
         raise BuildError(self.reason)
 
     def table_ids(self, node: Node) -> tuple[str, ...]:

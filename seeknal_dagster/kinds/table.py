@@ -44,7 +44,7 @@ class TableSpec(NodeSpec):
     """Copies of the table outside the warehouse."""
 
     @abstractmethod
-    def query(self, context: "BuildContext") -> str:
+    def query(self, context: BuildContext) -> str:
         """The node's rows before its steps, as a query for `context.session`."""
 
     @property
@@ -79,7 +79,7 @@ class TableSpec(NodeSpec):
         """What readers need besides rows."""
         return {}
 
-    def build(self, context: "BuildContext") -> Output:
+    def build(self, context: BuildContext) -> Output:
         # Before the steps too, so that checks and quarantines see only the partition's rows.
         query = in_window(context, self.partitions, self.query(context), required=not self.steps)
         result = self._apply_steps(context, query)
@@ -101,7 +101,7 @@ class TableSpec(NodeSpec):
             artifacts=output.artifacts,
         )
 
-    def _store(self, context: "BuildContext", query: str) -> Output:
+    def _store(self, context: BuildContext, query: str) -> Output:
         if not self._combines_loads:
             return Output(tables={context.node.id: context.store(query)})
         from seeknal_dagster.kinds.history.loading import HistoryLoad
@@ -110,7 +110,7 @@ class TableSpec(NodeSpec):
             query
         )
 
-    def _apply_steps(self, context: "BuildContext", query: str) -> StepsResult:
+    def _apply_steps(self, context: BuildContext, query: str) -> StepsResult:
         if not self.steps:
             return StepsResult(query, {}, [], {}, [])
         context.resources.enter_context(running_steps(self.steps, context))

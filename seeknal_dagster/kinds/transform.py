@@ -38,7 +38,7 @@ class Transform(TableSpec):
         elif not node.inputs:
             yield node.origin.fault("Steps need a table. List one under `inputs`.", ["steps"])
 
-    def query(self, context: "BuildContext") -> str:
+    def query(self, context: BuildContext) -> str:
         if self.transform:
             return run_script(context, self.transform)
         return f"SELECT * FROM {context.view(context.first_input())}"

@@ -88,11 +88,11 @@ class SeeknalResource(dg.ConfigurableResource["SeeknalResource"]):
         super().__init__(**fields | absolute)
 
     @classmethod
-    def of(cls, project: "str | Path | SeeknalResource") -> "SeeknalResource":
+    def of(cls, project: str | Path | SeeknalResource) -> SeeknalResource:
         return project if isinstance(project, SeeknalResource) else cls(project)
 
     @contextmanager
-    def get_connection(self) -> Iterator["DuckDBPyConnection"]:
+    def get_connection(self) -> Iterator[DuckDBPyConnection]:
         """A DuckDB connection on which every built node is a view named `<kind>.<name>`.
 
         It sees the builds as they were when it was opened, whatever runs meanwhile.

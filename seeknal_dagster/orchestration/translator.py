@@ -61,7 +61,7 @@ def _owners(owner: str | None) -> list[str]:
         return [f"team:{owner}"]
 
 
-def _automation(automation: str | OnCron | None) -> "dg.AutomationCondition[Any] | None":
+def _automation(automation: str | OnCron | None) -> dg.AutomationCondition[Any] | None:
     match automation:
         case OnCron(cron=cron, timezone=timezone):
             return dg.AutomationCondition.on_cron(cron, timezone)

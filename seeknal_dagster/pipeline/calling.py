@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import posixpath
+from annotationlib import Format
 from collections import ChainMap
 from contextlib import closing
 from dataclasses import dataclass
@@ -96,6 +97,6 @@ def _returned_table(
     named = getattr(module, function.__name__, None)
     if callable(named) and inspect.unwrap(named) is inspect.unwrap(function):
         function = named  # With the decorators that stand above the node's.
-    takes_context = bool(inspect.signature(function).parameters)
+    takes_context = bool(inspect.signature(function, annotation_format=Format.STRING).parameters)
     table = function(ctx) if takes_context else function()
     return asyncio.run(table) if inspect.iscoroutine(table) else table

@@ -55,7 +55,7 @@ def _trace(
                 table.set("db", None)
         schema = {f'"{name}"': dict.fromkeys(spellings[name], "UNKNOWN") for name in by_name}
         traced = lineage(None, query, schema, dialect=dialect, trim_selects=False, copy=False)
-    except (sqlglot.errors.SqlglotError, RecursionError):
+    except sqlglot.errors.SqlglotError, RecursionError:
         return {}
 
     nodes = {name.lower(): node for name, node in traced.items()}

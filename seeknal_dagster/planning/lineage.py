@@ -71,7 +71,7 @@ def _tree_of(task: Task) -> Tree | None:
 
 
 @cache
-def _parser() -> "DuckDBPyConnection":
+def _parser() -> DuckDBPyConnection:
     import duckdb
 
     return duckdb.connect()

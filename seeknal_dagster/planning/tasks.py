@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -24,8 +24,6 @@ from seeknal_dagster.project.templating.documents import resolve_document
 from seeknal_dagster.project.templating.resolver import Resolver
 from seeknal_dagster.project.validation import fault_for, without_empty_keys
 from seeknal_dagster.warehouse.records import Slot
-
-T = TypeVar("T")
 
 _NAME_IN_BRACES = re.compile(r"\{\{\s*\w+\s*\}\}")
 
@@ -114,7 +112,7 @@ class BoundProject:
         window = partitions.window_of(partition)
         return window is not None and (reader.window is None or window.overlaps(reader.window))
 
-    def parts_read(self, reader: Task, node_id: str, parts: Mapping[str, T]) -> list[T]:
+    def parts_read[T](self, reader: Task, node_id: str, parts: Mapping[str, T]) -> list[T]:
         return [parts[label] for label in sorted(parts) if self.reads(reader, node_id, label)]
 
     @cached_property

@@ -19,7 +19,7 @@ class Graph:
         self.parents = parents
 
     @classmethod
-    def of(cls, nodes: Mapping[str, Node]) -> "Graph":
+    def of(cls, nodes: Mapping[str, Node]) -> Graph:
         return cls({id: [up for up in node.upstream if up in nodes] for id, node in nodes.items()})
 
     @cached_property

@@ -21,7 +21,7 @@ class Origin:
     document: int = 0
     prefix: tuple[str | int, ...] = ()
 
-    def below(self, *keys: str | int) -> "Origin":
+    def below(self, *keys: str | int) -> Origin:
         return replace(self, prefix=(*self.prefix, *keys))
 
     def fault(self, message: str, path: KeyPath = (), near: str | None = None) -> Fault:

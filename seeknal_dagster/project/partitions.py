@@ -25,7 +25,7 @@ class Window(NamedTuple):
     end: datetime
     """Exclusive."""
 
-    def overlaps(self, other: "Window") -> bool:
+    def overlaps(self, other: Window) -> bool:
         return self.start < other.end and other.start < self.end
 
 

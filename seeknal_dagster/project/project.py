@@ -64,7 +64,7 @@ class Project:
         nodes = {id: replace(node, config=self._public(node)) for id, node in self.nodes.items()}
         return Manifest(Metadata(project=self.name), nodes)
 
-    def with_settings(self, **changes: Any) -> "Project":
+    def with_settings(self, **changes: Any) -> Project:
         settings = validate(Settings, dict(self.settings) | changes, Origin(""))
         return replace(self, settings=settings)
 

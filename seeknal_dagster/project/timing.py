@@ -19,7 +19,7 @@ _CRON_FIELDS = {
 def _known_zone(name: str) -> str:
     try:
         ZoneInfo(name)
-    except (LookupError, ValueError, OSError):
+    except LookupError, ValueError, OSError:
         raise ValueError(f"Unknown time zone '{name}'. Use a name like Europe/Oslo.") from None
     return name
 

@@ -1,7 +1,7 @@
 """Turning pydantic's errors into faults with a file, a line and a remedy."""
 
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -10,12 +10,10 @@ from seeknal_dagster.errors import Fault, ProjectError, did_you_mean
 from seeknal_dagster.models import StrictModel
 from seeknal_dagster.project.origin import Origin
 
-Model = TypeVar("Model", bound=BaseModel)
-
 _LONGEST_SHOWN_VALUE = 60
 
 
-def validate(model: type[Model], document: Any, origin: Origin) -> Model:
+def validate[Model: BaseModel](model: type[Model], document: Any, origin: Origin) -> Model:
     try:
         return model.model_validate(without_empty_keys(document))
     except ValidationError as error:

@@ -34,7 +34,7 @@ def _stacked(parts: Sequence[Table], newest: Table) -> Table:
         types[name] = _common_type(types.get(name, type), type)
     return Table(
         files=tuple(file for part in parts for file in part.files),
-        columns=tuple(map(Column, types, types.values())),
+        columns=tuple(map(Column, types, types.values(), strict=True)),
         rows=sum(part.rows for part in parts),
         version=digest([part.version for part in parts]),
         column_versions={

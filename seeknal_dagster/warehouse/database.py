@@ -78,7 +78,10 @@ class Database:
         self._lock = threading.RLock()
         with self._errors():
             self._connection = sqlite3.connect(
-                path or ":memory:", _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+                path or ":memory:",
+                timeout=_BUSY_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
             )
         try:
             self._prepare()
@@ -104,7 +107,7 @@ class Database:
             finally:
                 self._connection.rollback()
 
-    def copy_to_memory(self) -> "Database":
+    def copy_to_memory(self) -> Database:
         copy = Database(None)
         with self._lock, self._errors():
             self._connection.backup(copy._connection)

@@ -32,7 +32,7 @@ class Patch:
     base: tuple[str, ...]
     """Some consecutive files of the table."""
     base_rows: int
-    replaced: "Table"
+    replaced: Table
     """The keys of the rows of those files that have been replaced or removed."""
 
 

@@ -33,10 +33,10 @@ class State:
         return self.environment == PRODUCTION
 
     @property
-    def production(self) -> "State":
+    def production(self) -> State:
         return State(self.database)
 
-    def frozen(self) -> "State":
+    def frozen(self) -> State:
         """The state as it is now, read at once, for looking at many nodes."""
         return _FrozenState(self.database, self.environment)
 

@@ -55,7 +55,7 @@ class Warehouse:
     def path(self, file: str) -> Path:
         return self.folder / file
 
-    def without_state(self) -> "Warehouse":
+    def without_state(self) -> Warehouse:
         """A copy for another process, which reads and writes only files."""
         return replace(self, database=None)  # type: ignore[arg-type]
 

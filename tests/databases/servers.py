@@ -124,6 +124,6 @@ def _running(command, account, server, stop):
 def _answers(server):
     try:
         server.connect().close()
-    except (dbapi.Error, pymysql.Error):
+    except dbapi.Error, pymysql.Error:
         return False
     return True

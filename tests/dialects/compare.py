@@ -44,13 +44,13 @@ def _written(value, type_, dialect):
         items = ", ".join(inner(item, type_.element) for item in value)
         return f"array({items})" if on_spark else f"[{items}]"
     if type_.name == "map":
-        pairs = [tuple(map(inner, pair, type_.children)) for pair in value.items()]
+        pairs = [tuple(map(inner, pair, type_.children, strict=True)) for pair in value.items()]
         if on_spark:
             return f"map({', '.join(map(', '.join, pairs))})"
         return f"MAP {{{', '.join(map(': '.join, pairs))}}}"
     if type_.name == "struct":
         values = value.values() if isinstance(value, dict) else value
-        return f"{'struct' if on_spark else 'row'}({', '.join(map(inner, values, type_.children))})"
+        return f"{'struct' if on_spark else 'row'}({', '.join(map(inner, values, type_.children, strict=True))})"
     if isinstance(value, bytes):
         return f"unhex('{value.hex()}')"
     return spark_literal(str(value)) if on_spark else "'" + str(value).replace("'", "''") + "'"
@@ -60,7 +60,7 @@ def fetch(session, query, *, ordered=False):
     """Run a query. Results of the two engines are equal when names, types and values are."""
     columns = session.columns(query)
     types = [column_type(column.type, session) for column in columns]
-    rows = [tuple(map(comparable, row, types)) for row in session.rows(query)]
+    rows = [tuple(map(comparable, row, types, strict=True)) for row in session.rows(query)]
     return Result(
         [column.name for column in columns],
         [comparable_type(type_) for type_ in types],
@@ -87,9 +87,11 @@ def comparable(value, type_):
         case "array":
             return [comparable(item, type_.element) for item in value]
         case "map":
-            pairs = (tuple(map(comparable, pair, type_.children)) for pair in value.items())
+            pairs = (
+                tuple(map(comparable, pair, type_.children, strict=True)) for pair in value.items()
+            )
             return dict(sorted(pairs, key=repr))
         case "struct":
             values = value.values() if isinstance(value, dict) else value
-            return tuple(map(comparable, values, type_.children))
+            return tuple(map(comparable, values, type_.children, strict=True))
     return value

@@ -1,5 +1,7 @@
 """Entries of a `sequence` step: their validation, and `on_error` on both engines."""
 
+from itertools import product
+
 import pytest
 from pydantic import ValidationError
 
@@ -222,3 +224,14 @@ def test_no_function_raises_under_return_null_and_the_engines_agree(edge_duck, e
         for case, (ours, theirs) in outcomes.items()
         if ours != theirs or RAISES in theirs.values
     } == {}
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize("name", ["ceil", "floor", "round", "bround"])
+def test_rounding_past_a_types_end_gives_null_under_return_null(name, edge_duck, edge_spark):
+    for scale, column in product([{}, {"scale": -1}, {"scale": 1}], "xfilm"):
+        entry = {"function": name, "on_error": "return_null", **scale}
+        ours, theirs = (sql_of(entry, column, session) for session in (edge_duck, edge_spark))
+        expected = on_spark(edge_spark, [theirs])[theirs]
+        assert RAISES not in expected.values, (scale, column)
+        assert on_duckdb(edge_duck, ours) == expected, (scale, column)

@@ -1,6 +1,8 @@
 """Spark needs the jars when its JVM starts, so these tests' driver is a process of its own."""
 
 import multiprocessing
+import os
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,13 +14,14 @@ from seeknal_dagster.errors import BuildError
 from seeknal_dagster.kinds.targets.materializations import ConnectorTarget
 from seeknal_dagster.project.settings import Settings
 from tests.lakehouse.servers import jars
-from tests.projects import Project, cli
+from tests.projects import CHECKOUT, Project, cli
 from tests.spark_session import QUICK
 
-EXTENSIONS = (
-    "io.delta.sql.DeltaSparkSessionExtension",
-    "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-)
+CURRENT, WITH_ICEBERG = "4.3", "4.1"
+"""Versions of Spark. Iceberg has jars for none after 4.1, which does not run on Java 25."""
+
+_DELTA = "io.delta.sql.DeltaSparkSessionExtension"
+_ICEBERG = "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions"
 
 
 @dataclass
@@ -26,6 +29,7 @@ class SparkProject(Project):
     """Its runs use Spark, unless they name an engine."""
 
     driver: ProcessPoolExecutor
+    version: str
     loses_power: bool = False
     """Whether each delivery fails just after it has written."""
 
@@ -35,29 +39,37 @@ class SparkProject(Project):
         command = ["run", "--format", "json", "--engine", "spark", *arguments, "--path", self.root]
         return self.driver.submit(_run, command, code, self.loses_power).result()
 
+    def writer_of(self, lake):
+        return "spark" if lake.format == "delta" or self.version == WITH_ICEBERG else "library"
+
     def spark_sql(self, *statements):
         """The last one's rows."""
         return self.driver.submit(_sql, statements).result()
 
 
 @contextmanager
-def start_driver(folder):
+def start_driver(folder, version):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as driver:
-        driver.submit(_start, folder).result()
+        driver.submit(_start, folder, version).result()
         yield driver
 
 
-def _start(folder):
+def _start(folder, version):
+    extensions = [_DELTA]
+    if version == WITH_ICEBERG:
+        extensions.append(_ICEBERG)
+        sys.path.insert(0, str(CHECKOUT / ".venv/spark-4.1"))
+        os.environ["JAVA_HOME"] = str(CHECKOUT / ".venv/java-21/lib/jvm")
     config = QUICK | {
-        "spark.jars": ",".join(jars("pom.xml", folder)),
-        "spark.sql.extensions": ",".join(EXTENSIONS),
+        "spark.jars": ",".join(jars("pom.xml", folder, "-P", version)),
+        "spark.sql.extensions": ",".join(extensions),
         "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
         "spark.sql.warehouse.dir": str(folder),
         "spark.databricks.delta.snapshotPartitions": "1",
         "spark.sql.codegen.wholeStage": "false",
     }
-    with SparkEngine("tests", Settings(spark=config)).session("start"):
-        pass
+    with SparkEngine("tests", Settings(spark=config)).session("start") as session:
+        assert session.spark.version.startswith(version), "Run .ci/system-packages."
 
 
 def _sql(statements):

@@ -1,30 +1,58 @@
-<!-- The jars that the tests give Spark. -->
+<!-- The jars that the tests give Spark. Each profile is one version of Spark. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>seeknal-dagster</groupId>
   <artifactId>lakehouse-jars</artifactId>
   <version>0</version>
+  <properties>
+    <aws>2.54.17</aws> <!-- The version of the SDK in Iceberg's bundle. -->
+  </properties>
+  <profiles>
+    <profile>
+      <id>4.3</id>
+      <properties>
+        <delta>4.5.0</delta>
+        <hadoop>3.5.0</hadoop>
+        <spark>4.3</spark>
+      </properties>
+    </profile>
+    <profile>
+      <id>4.1</id>
+      <properties>
+        <delta>4.4.1</delta>
+        <hadoop>3.4.2</hadoop>
+        <spark>4.1</spark>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+          <version>1.12.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.xerial</groupId>
+          <artifactId>sqlite-jdbc</artifactId>
+          <version>3.55.0.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
   <dependencies>
     <dependency>
       <groupId>io.delta</groupId>
-      <artifactId>delta-spark_4.1_2.13</artifactId>
-      <version>4.4.1</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
-      <version>1.11.0</version>
+      <artifactId>delta-spark_${spark}_2.13</artifactId>
+      <version>${delta}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-aws-bundle</artifactId>
-      <version>1.11.0</version>
+      <version>1.12.0</version>
     </dependency>
-    <!-- For Delta on S3. With Iceberg's bundle, these two spare AWS's own, which is far larger. -->
+    <!-- For Delta on S3. With Iceberg's bundle, these three spare AWS's own, which is far larger. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-aws</artifactId>
-      <version>3.4.2</version>
+      <version>${hadoop}</version>
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
@@ -32,15 +60,18 @@
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>s3-transfer-manager</artifactId>
-      <version>2.44.4</version>
+      <version>${aws}</version>
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
     <dependency>
-      <groupId>org.xerial</groupId>
-      <artifactId>sqlite-jdbc</artifactId>
-      <version>3.50.3.0</version>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>apache-client</artifactId>
+      <version>${aws}</version>
+      <exclusions>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>

@@ -21,9 +21,9 @@ TOKEN = f"client-credentials-token:sub={CLIENT}"
 QUICK_JVM = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 
-def jars(pom, folder):
+def jars(pom, folder, *options):
     listing = folder / "classpath"
-    goal = ["dependency:build-classpath", f"-Dmdep.outputFile={listing}"]
+    goal = ["dependency:build-classpath", f"-Dmdep.outputFile={listing}", *options]
     subprocess.run(["mvn", "-q", "-B", "-f", Path(__file__).parent / pom, *goal], check=True)
     return listing.read_text().split(":")
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.lakehouse.driver import SparkProject, start_driver
+from tests.lakehouse.driver import CURRENT, WITH_ICEBERG, SparkProject, start_driver
 from tests.lakehouse.lakes import Lake, values
 
 pytestmark = [pytest.mark.spark, pytest.mark.slow]
@@ -23,15 +23,20 @@ ON_DUCKDB = ("--engine", "duckdb")
 IN_ONE_TASK = "One task on an executor"
 
 
+@pytest.fixture(scope="module", params=[CURRENT, WITH_ICEBERG])
+def version(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def driver(tmp_path_factory, _no_outside_services):
-    with start_driver(tmp_path_factory.mktemp("spark")) as driver:
+def driver(tmp_path_factory, version, _no_outside_services):
+    with start_driver(tmp_path_factory.mktemp("spark"), version) as driver:
         yield driver
 
 
 @pytest.fixture
-def project(project, driver):
-    return SparkProject(project.root, driver)
+def project(project, driver, version):
+    return SparkProject(project.root, driver, version)
 
 
 def send(project, sql, targets, *arguments, code=0, **keys):
@@ -60,7 +65,8 @@ def test_each_mode_is_one_commit_that_a_retry_does_not_repeat(project):
     assert error.count("The power failed") == len(cases), error
     assert len(project.run().nodes["transform.out"]["delivered"]) == len(cases)
     for lake, _, expected in cases:
-        assert (lake.rows(), lake.commits(), last_writer(lake)) == (expected, 2, "spark"), lake
+        assert (lake.rows(), lake.commits()) == (expected, 2), lake
+        assert last_writer(lake) == project.writer_of(lake)
 
 
 def test_a_refused_batch_fails_the_node_and_changes_nothing(project):
@@ -89,7 +95,7 @@ def test_a_dimension_is_merged_load_after_load(project):
     assert [row[:2] for row in expected] == [(1, "a"), (2, "B"), (2, "b"), (2, "b"), (3, "c"), (None, "n"), (None, "n")]  # fmt: skip
     assert next(iter(lakes[0].table().history(1)))["operation"] == "MERGE"
     for lake in lakes:
-        assert (lake.commits(), last_writer(lake)) == (3, "spark")
+        assert (lake.commits(), last_writer(lake)) == (3, project.writer_of(lake))
         lake.source(lake.format)
         project.run("--nodes", f"source.{lake.format}", *ON_DUCKDB)
         assert project.rows(f"SELECT * FROM source.{lake.format} ORDER BY ALL") == expected
@@ -113,7 +119,8 @@ def test_dml_runs_once_and_rounds_nothing(project, dialect, half):
     assert error.count("Cannot write") == error.count("INTEGER cannot hold exactly") == 1, error
     assert lake.rows() == [(1, "B"), (5, "b"), (None, "c")]
     summaries = [snapshot.summary for snapshot in lake.table().snapshots()[1:]]
-    assert [bool(s["spark.app.id"] and s["seeknal.delivery"]) for s in summaries] == [True] * 3
+    assert last_writer(lake) == project.writer_of(lake)
+    assert len({summary["seeknal.delivery"] for summary in summaries} - {None}) == 3
 
 
 def test_an_executor_does_what_spark_cannot(project):
@@ -146,7 +153,7 @@ def test_an_executor_does_what_spark_cannot(project):
 def test_a_rest_catalog_and_object_storage(project, remote):
     delta, iceberg = lakes = [remote(format) for format in FORMATS]
     send(project, FIRST, [lake.target(partition_by="v") for lake in lakes])
-    assert [last_writer(lake) for lake in lakes] == ["spark"] * 2
+    assert [last_writer(lake) for lake in lakes] == [*map(project.writer_of, lakes)]
     merges = [lake.target(mode="upsert", unique_keys="id") for lake in lakes]
     send(project, SECOND, merges, *ON_DUCKDB)
     (project.root / "seeknal/transform.out.yml").unlink()
@@ -154,7 +161,7 @@ def test_a_rest_catalog_and_object_storage(project, remote):
     delta.source("delta")
     iceberg.source("iceberg", query="FROM orders SELECT * REPLACE (id // 1 AS id)")
     iceberg.source("increments", keys={"freshness": {"time_column": "id"}})
-    assert project.run().err.count(IN_ONE_TASK) == 0
+    assert project.run().err.count(IN_ONE_TASK) == (project.version != WITH_ICEBERG)
     for name in ("delta", "iceberg", "increments"):
         rows = project.rows(f"SELECT * FROM source.{name} ORDER BY id")
         assert rows == [(1, "a"), (2, "B"), (3, "c"), (None, "N")]
@@ -175,7 +182,8 @@ def test_the_libraries_honour_the_rows_that_spark_has_marked_as_deleted(project)
     ).commit_transaction()
     delete = {"iceberg_dml": {**iceberg.place, "operation": "delete", "where": "id = 1"}}
     send(project, FIRST, [], steps=[delete])
-    assert iceberg.table().current_snapshot().summary["added-position-deletes"] == "1"
+    if project.version == WITH_ICEBERG:
+        assert iceberg.table().current_snapshot().summary["added-position-deletes"] == "1"
 
     merges = [lake.target(mode="upsert", unique_keys="id") for lake in lakes]
     send(project, values("(2, 'B')"), merges, *ON_DUCKDB)

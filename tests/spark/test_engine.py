@@ -55,7 +55,7 @@ def test_spark_starts_only_for_a_node_that_needs_it(project):
     assert run_apart(project, env=NO_JAVA).built == {"transform.local"}
     project.transform("remote", "SELECT 1 AS n", dialect="spark")
     result = run_apart(project, code=1, env=NO_JAVA)
-    assert "It needs Java 17" in result.nodes["transform.remote"]["error"]
+    assert "It needs Java 25" in result.nodes["transform.remote"]["error"]
     assert "Traceback" not in result.err
 
 

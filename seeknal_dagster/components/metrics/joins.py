@@ -36,7 +36,7 @@ class Field:
         value = f"{quote_identifier(self.model.name)}.{column}"
         return truncated(f"CAST({value} AS TIMESTAMP)", self.grain) if self.grain else value
 
-    def is_same_dimension(self, other: "Field") -> bool:
+    def is_same_dimension(self, other: Field) -> bool:
         return self.model is other.model and self.dimension.name == other.dimension.name
 
 

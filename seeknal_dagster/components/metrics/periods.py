@@ -21,7 +21,7 @@ class Lookback:
     offsets: tuple[str, ...] = ()
     cumulative: MetricDefinition | None = None
 
-    def shifted(self, offset: str | None) -> "Lookback":
+    def shifted(self, offset: str | None) -> Lookback:
         return replace(self, offsets=(*self.offsets, offset)) if offset else self
 
     @property

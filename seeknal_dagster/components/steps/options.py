@@ -118,7 +118,7 @@ def located(kind: str, message: str, place: tuple[int | str, ...], value: Any) -
     return InitErrorDetails(type=PydanticCustomError(kind, message), loc=place, input=value)
 
 
-def _not_empty(items: tuple[T, ...]) -> tuple[T, ...]:
+def _not_empty[T](items: tuple[T, ...]) -> tuple[T, ...]:
     """`min_length` would also complain of a list whose only item is faulty."""
     if not items:
         raise ValueError("The list is empty. Give at least one item")

@@ -3,12 +3,9 @@
 import re
 from collections.abc import Callable
 from importlib import import_module
-from typing import TypeVar
 
 from seeknal_dagster.components.steps.step import Step
 from seeknal_dagster.errors import did_you_mean
-
-S = TypeVar("S", bound=type[Step])
 
 # The reference page's headings, then each step with its module, relative to `built_in`.
 BUILT_IN: dict[str, dict[str, str]] = {
@@ -67,7 +64,7 @@ _MODULES = {name: module for group in BUILT_IN.values() for name, module in grou
 _registered: dict[str, type[Step]] = {}
 
 
-def register_step(name: str) -> Callable[[S], S]:
+def register_step[S: type[Step]](name: str) -> Callable[[S], S]:
     """Make a subclass of `Step` usable in YAML under `name`."""
 
     def register(step: S) -> S:

@@ -142,23 +142,23 @@ class Table:
                 return column.type
         return self.session.columns(f"SELECT {sql} FROM {self.source}")[0].type
 
-    def input(self, node_id: str) -> "Table":
+    def input(self, node_id: str) -> Table:
         """Another of the node's inputs."""
         inputs = self.context.inputs
         if node_id not in inputs:
             raise StepError(f"Add '{node_id}' to the node's inputs.{did_you_mean(node_id, inputs)}")
         return replace(self.then(f"SELECT * FROM {inputs[node_id]}"), stable=True)
 
-    def then(self, query: str) -> "Table":
+    def then(self, query: str) -> Table:
         """Other rows, about which nothing is known."""
         return Table(query, self.context, self.findings)
 
-    def select(self, items: Iterable[str], source: str) -> "Table":
+    def select(self, items: Iterable[str], source: str) -> Table:
         """A SELECT from a source that holds `unordered`, which keeps the order."""
         listed = ", ".join([*items, *(key.sql for key in self.order)])
         return replace(self, rows=f"SELECT {listed} FROM {source}")
 
-    def project(self, columns: Mapping[str, str] | Iterable[tuple[str, str]]) -> "Table":
+    def project(self, columns: Mapping[str, str] | Iterable[tuple[str, str]]) -> Table:
         """Exactly these columns, each given by its name and the engine's SQL."""
         pairs = list(columns.items() if isinstance(columns, Mapping) else columns)
         if not pairs:
@@ -171,10 +171,10 @@ class Table:
             (f"{sql} AS {self.quote(name)}" for name, sql in pairs), table.unordered
         )
 
-    def keep(self, names: Iterable[str]) -> "Table":
+    def keep(self, names: Iterable[str]) -> Table:
         return self.project((name, self.quote(name)) for name in names)
 
-    def assign(self, columns: Mapping[str, str]) -> "Table":
+    def assign(self, columns: Mapping[str, str]) -> Table:
         """Replace the columns that exist, where they stand, and add the others at the end."""
         return self.project(self.assigned(columns)) if columns else self
 
@@ -186,36 +186,36 @@ class Table:
         pairs |= {name.lower(): (name, sql) for name, sql in columns.items()}
         return list(pairs.values())
 
-    def moved(self, working: str, name: str) -> "Table":
+    def moved(self, working: str, name: str) -> Table:
         """Make a working column the column `name`."""
         return self.project(pair for pair in self.assigned({name: working}) if pair[0] != working)
 
-    def where(self, condition: str) -> "Table":
+    def where(self, condition: str) -> Table:
         table = self._reading(condition)
         # Without an alias, Spark reads `WHERE (flag)` as an alias with a list of columns.
         return replace(
             table, rows=f"SELECT * FROM {table.unordered} AS {HIDDEN}rows WHERE {condition}"
         )
 
-    def qualify(self, condition: str) -> "Table":
+    def qualify(self, condition: str) -> Table:
         """`where`, for a condition that holds a window function."""
         kept = working_name("kept")
         return self.assign({kept: condition}).where(kept).keep(self.names)
 
-    def sorted_by(self, keys: Sequence[OrderKey]) -> "Table":
+    def sorted_by(self, keys: Sequence[OrderKey]) -> Table:
         """Rows that tie keep the order of an earlier sort."""
         order = [OrderKey(working_name("order"), key.direction) for key in keys]
         table = self.assign({new.sql: key.sql for new, key in zip(order, keys, strict=True)})
         return replace(table, order=(*order, *table.order))
 
-    def without_order(self) -> "Table":
+    def without_order(self) -> Table:
         return replace(self, order=()).keep(self.names) if self.order else self
 
-    def pinned(self) -> "Table":
+    def pinned(self) -> Table:
         """The same rows, computed only once if they might differ from one reading to the next."""
         return self if self.stable else self.stored()
 
-    def stored(self, *, level: str = "MEMORY_AND_DISK", lazy: bool = False) -> "Table":
+    def stored(self, *, level: str = "MEMORY_AND_DISK", lazy: bool = False) -> Table:
         """The rows in a temporary table. The options are Spark's."""
         name, execute = working_name("stored"), self.session.execute
         if self.on_spark:
@@ -234,7 +234,7 @@ class Table:
         if self.findings.written:
             self.findings.written[-1].update(name.lower() for name in names)
 
-    def _reading(self, sql: str) -> "Table":
+    def _reading(self, sql: str) -> Table:
         """This table, made fit to evaluate `sql` on."""
         if self.order and _reads_every_column(sql, self.session.dialect):
             return self.then(self.query)  # It would see the sort's keys.

@@ -1,7 +1,7 @@
 """Where a database is: a profile's connection, under the keys that the node gives itself."""
 
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import ConfigDict, Field, ValidationError
 
@@ -16,9 +16,6 @@ Timeout = Annotated[int, Field(ge=1, le=2_000_000)]
 class Place(OpenModel):
     types: ClassVar[tuple[str, ...]]
     """What a profile's `type` may say."""
-
-
-P = TypeVar("P", bound=Place)
 
 
 class Server(Place):
@@ -57,7 +54,7 @@ class Connected(OpenModel):
     connection: str | None = None
     """A name under `connections` in the profile."""
 
-    def place(self, kind: type[P], project: Project, **own: Any) -> P:
+    def place[P: Place](self, kind: type[P], project: Project, **own: Any) -> P:
         name = self.connection
         keys = project.profiles.connection(name, project.variables) if name else {}
         if str(keys.get("type", kind.types[0])).lower() not in kind.types:

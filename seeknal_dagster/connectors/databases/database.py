@@ -66,7 +66,7 @@ class Database(ABC):
     def describe(self, query: str) -> list[RemoteColumn]: ...
 
     @abstractmethod
-    def batches(self, query: str) -> Iterator["pa.RecordBatch"]:
+    def batches(self, query: str) -> Iterator[pa.RecordBatch]:
         """At least one batch. A column that has held only NULL so far may have no type."""
 
     @abstractmethod
@@ -126,7 +126,7 @@ def dotted_name(parts: Sequence[str]) -> str:
     return ".".join(part if part.isidentifier() else quote_identifier(part) for part in parts)
 
 
-def cursor_batches(cursor: Any) -> Iterator["pa.RecordBatch"]:
+def cursor_batches(cursor: Any) -> Iterator[pa.RecordBatch]:
     """For a driver that gives rows, in which each column holds values of one Python type."""
     import pyarrow as pa
 
@@ -141,7 +141,7 @@ def cursor_batches(cursor: Any) -> Iterator["pa.RecordBatch"]:
             return
 
 
-def _spool(batches: Iterator["pa.RecordBatch"], access: Access) -> str:
+def _spool(batches: Iterator[pa.RecordBatch], access: Access) -> str:
     from pyarrow.parquet import ParquetWriter
 
     paths = []

@@ -66,7 +66,7 @@ class MySQL(Database):
         self._cursor.execute(query)
         return list(self._cursor.fetchall())
 
-    def batches(self, query: str) -> Iterator["pa.RecordBatch"]:
+    def batches(self, query: str) -> Iterator[pa.RecordBatch]:
         self._cursor.execute(query)
         return cursor_batches(self._cursor)
 

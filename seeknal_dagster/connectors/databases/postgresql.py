@@ -38,7 +38,7 @@ class PostgreSQLServer(Server):
 
     def transaction(
         self, project: Project, *, read_only: bool
-    ) -> AbstractContextManager["PostgreSQL"]:
+    ) -> AbstractContextManager[PostgreSQL]:
         import_extra("adbc_driver_postgresql", "postgresql")
         from seeknal_dagster.connectors.databases.postgresql_driver import transaction
 

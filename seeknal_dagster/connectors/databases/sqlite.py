@@ -50,7 +50,7 @@ class SQLite(Database):
     def rows(self, query: str) -> Rows:
         return self._connection.execute(query).fetchall()
 
-    def batches(self, query: str) -> Iterator["pa.RecordBatch"]:
+    def batches(self, query: str) -> Iterator[pa.RecordBatch]:
         return cursor_batches(self._connection.execute(query))
 
     def describe(self, query: str) -> list[RemoteColumn]:
@@ -110,7 +110,7 @@ class SQLiteSource(FileDatabaseSource, RemoteSource):
     def connect(self, project: Project) -> Iterator[Database]:
         uri = self.signs(project).files[0].absolute().as_uri() + "?mode=ro"
         try:
-            with closing(sqlite3.connect(uri, _BUSY_SECONDS, uri=True)) as connection:
+            with closing(sqlite3.connect(uri, timeout=_BUSY_SECONDS, uri=True)) as connection:
                 connection.execute("BEGIN")
                 yield SQLite(connection)
         except sqlite3.Error as error:

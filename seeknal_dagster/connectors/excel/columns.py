@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from seeknal_dagster.connectors.excel.connector import ExcelSource
 
 
-def select_columns(access: Access, options: "ExcelSource", sheet: Sheet) -> str:
+def select_columns(access: Access, options: ExcelSource, sheet: Sheet) -> str:
     files = FileSet("csv", (options.path(access.project),), ((),))
     source = Source(access.session, files, options, access.project.root, access.scratch)
     check_declared_names(source, sheet.columns)

@@ -36,7 +36,7 @@ class Sheet:
     columns: dict[str, list[Any]]
 
 
-def read_sheet(source: "ExcelSource", path: Path) -> Sheet:
+def read_sheet(source: ExcelSource, path: Path) -> Sheet:
     sheet = _chosen(_open(source, path, data_only=True), source)
     label = f"{source.table}, sheet {sheet.title!r}"
     with closing(_open(source, path, read_only=True)) as written:
@@ -82,7 +82,7 @@ def read_sheet(source: "ExcelSource", path: Path) -> Sheet:
     return Sheet(label, dict(zip(titles, columns, strict=True)))
 
 
-def _open(source: "ExcelSource", path: Path, **options: bool) -> Workbook:
+def _open(source: ExcelSource, path: Path, **options: bool) -> Workbook:
     try:
         with warnings.catch_warnings(action="ignore"):  # They are about styles and the like.
             return load_workbook(path, **options)
@@ -93,7 +93,7 @@ def _open(source: "ExcelSource", path: Path, **options: bool) -> Workbook:
         ) from error
 
 
-def _chosen(book: Workbook, source: "ExcelSource") -> Any:
+def _chosen(book: Workbook, source: ExcelSource) -> Any:
     wanted, sheets = source.sheet_name, book.worksheets
     for sheet in sheets:
         if sheet.sheet_state == "visible" if wanted is None else sheet.title == str(wanted):
@@ -113,7 +113,7 @@ def _refuse_cover(sheet: Any, label: str) -> None:
         )
 
 
-def _value(cell: Any, is_formula: bool, source: "ExcelSource", label: str) -> Any:
+def _value(cell: Any, is_formula: bool, source: ExcelSource, label: str) -> Any:
     value = cell.value
     if is_formula and value is None and cell.data_type == "n":
         raise BuildError(
@@ -164,7 +164,7 @@ def _drop_titles(cells: Cells, merged_rows: set[int], label: str) -> None:
 
 
 def _take_header(
-    cells: Cells, merged: list[Any], source: "ExcelSource", label: str
+    cells: Cells, merged: list[Any], source: ExcelSource, label: str
 ) -> dict[int, str]:
     top = bottom = min(cells)
     values = [value for value in cells[top].values() if not isinstance(value, str)]

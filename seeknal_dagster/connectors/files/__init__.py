@@ -13,7 +13,7 @@ __all__ = ["FILE_SOURCES", "FileOptions", "FileSet", "locate", "read"]
 
 
 def read(
-    session: "DuckDBSession", files: FileSet, options: FileOptions, *, root: Path, scratch: Path
+    session: DuckDBSession, files: FileSet, options: FileOptions, *, root: Path, scratch: Path
 ) -> str:
     """One SELECT that gives the typed table in file order, once every value has been checked.
 

@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Generic, TypeVar
 from uuid import uuid4
 
 from seeknal_dagster.connectors.files.locating import FileSet, display_name
 from seeknal_dagster.connectors.files.options import FileOptions
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError
-
-Shape = TypeVar("Shape")
 
 
 class UnparsedError(BuildError):
@@ -66,7 +63,7 @@ class Scan:
 
 
 @dataclass(frozen=True)
-class Run(Generic[Shape]):
+class Run[Shape]:
     """Neighbouring files of one shape, which a single table function can read."""
 
     shape: Shape
@@ -78,7 +75,7 @@ class Run(Generic[Shape]):
         return f"CAST(file_index AS BIGINT) + {self.start} AS file_number"
 
 
-def runs_of(shapes: Sequence[Shape], paths: Sequence[Path]) -> list[Run[Shape]]:
+def runs_of[Shape](shapes: Sequence[Shape], paths: Sequence[Path]) -> list[Run[Shape]]:
     runs, start = [], 0
     for shape, alike in groupby(shapes):
         end = start + len(list(alike))

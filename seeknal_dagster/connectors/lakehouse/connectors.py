@@ -35,7 +35,7 @@ class LakehouseSource(SourceConnector):
     timestamp: Instant | None = None
     """Read the table as it was then. UTC, unless it has an offset."""
 
-    def read_on_spark(self, spark: "SparkSqlSession", project: Project) -> str | None:
+    def read_on_spark(self, spark: SparkSqlSession, project: Project) -> str | None:
         """A query for Spark, if Spark can read the table with the values that `read` gives."""
         try:
             return self._spark_query(spark, project)
@@ -44,7 +44,7 @@ class LakehouseSource(SourceConnector):
             return None
 
     @abstractmethod
-    def _spark_query(self, spark: "SparkSqlSession", project: Project) -> str: ...
+    def _spark_query(self, spark: SparkSqlSession, project: Project) -> str: ...
 
     @property
     def has_row_order(self) -> bool:

@@ -30,7 +30,7 @@ def library_errors(subject: str, secrets: Iterable[str] = ()) -> Iterator[None]:
         raise BuildError(redactor.text(f"{subject}: {type(error).__name__}: {error}")) from None
 
 
-def stage(access: Access, schema: "pa.Schema", batches: Iterable["pa.RecordBatch"]) -> str:
+def stage(access: Access, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> str:
     """A stream can be read once, so it goes to a file. Returns a query for its rows."""
     import pyarrow.parquet as pq
 
@@ -41,7 +41,7 @@ def stage(access: Access, schema: "pa.Schema", batches: Iterable["pa.RecordBatch
     return f"SELECT * FROM read_parquet({path_list([path])}, hive_partitioning = false)"
 
 
-def stream(access: Access, query: str) -> "pa.RecordBatchReader":
+def stream(access: Access, query: str) -> pa.RecordBatchReader:
     """The session must run nothing else until the stream is used up."""
     import pyarrow as pa
 
@@ -58,5 +58,5 @@ def stream(access: Access, query: str) -> "pa.RecordBatchReader":
     return reader.cast(pa.schema(in_utc(pa.struct(reader.schema))))
 
 
-def columns_of(access: Access, schema: "pa.Schema") -> tuple[Column, ...]:
+def columns_of(access: Access, schema: pa.Schema) -> tuple[Column, ...]:
     return access.session.columns(stage(access, schema, ()))

@@ -20,7 +20,7 @@ LOG = logging.getLogger("seeknal_dagster")
 class Attempt:
     access: Access
     delivery: Delivery
-    spark: "SparkSqlSession | None" = None
+    spark: SparkSqlSession | None = None
     """If Spark is to write. Then the session of `access` reads only metadata."""
 
     def batch(self) -> Batch:

@@ -56,7 +56,7 @@ class TableOnSpark(ABC):
         """Refuse what only the format's library can do."""
 
     @abstractmethod
-    def _insert(self, rows: "DataFrame", change: Change, replaced: str | None) -> None:
+    def _insert(self, rows: DataFrame, change: Change, replaced: str | None) -> None:
         """`replaced` holds for the rows that give way."""
 
     @abstractmethod

@@ -71,7 +71,7 @@ class Expressions:
     windows: Mapping[str, exp.Window] = field(default_factory=dict)
     lambda_depth: int = 0
 
-    def within(self, scope: Scope) -> "Expressions":
+    def within(self, scope: Scope) -> Expressions:
         return replace(self, scope=scope)
 
     def __call__(self, node: exp.Expr) -> Value:
@@ -202,8 +202,8 @@ class Expressions:
         columns = [atom(f"_in{position}", type_) for position, type_ in enumerate(query.types)]
         types = [common_type([a.type, b.type]) for a, b in zip(values, columns, strict=True)]
         source = f"({query.sql}) AS _in({listed(columns)})"
-        candidates = f"SELECT {listed(map(cast, columns, types))} FROM {source}"
-        return condition(f"({listed(map(cast, values, types))}) IN ({candidates})")
+        candidates = f"SELECT {listed(map(cast, columns, types, strict=True))} FROM {source}"
+        return condition(f"({listed(map(cast, values, types, strict=True))}) IN ({candidates})")
 
 
 def _between(value: Value, low: Value, high: Value) -> Value:

@@ -48,7 +48,7 @@ def is_generator(node: exp.Expr) -> bool:
     return function is not None and function.role == "generator"
 
 
-def generate(translate: "Expressions", node: exp.Expr) -> dict[str, Value]:
+def generate(translate: Expressions, node: exp.Expr) -> dict[str, Value]:
     """One array for each column that a generator gives."""
     if not is_generator(node):
         raise refusal(node)
@@ -58,7 +58,7 @@ def generate(translate: "Expressions", node: exp.Expr) -> dict[str, Value]:
     return columns
 
 
-def translate_call(translate: "Expressions", node: exp.Expr) -> Value:
+def translate_call(translate: Expressions, node: exp.Expr) -> Value:
     node, over, order = _clauses(translate, node)
     if not isinstance(node, exp.Anonymous):
         raise refusal(node)
@@ -89,7 +89,7 @@ def translate_call(translate: "Expressions", node: exp.Expr) -> Value:
 
 
 def _clauses(
-    translate: "Expressions", node: exp.Expr
+    translate: Expressions, node: exp.Expr
 ) -> tuple[exp.Expr, Aggregation, list[exp.Expr]]:
     """The bare call, the clauses around it, and the keys of WITHIN GROUP."""
     over, order = Aggregation(), []
@@ -111,7 +111,7 @@ def _clauses(
         node = node.this
 
 
-def _special_call(translate: "Expressions", name: str, nodes: list[exp.Expr]) -> Value | None:
+def _special_call(translate: Expressions, name: str, nodes: list[exp.Expr]) -> Value | None:
     """Calls whose arguments are more than values."""
     if name in _CAST_FUNCTIONS.split() and len(nodes) == 1:
         return cast(translate(nodes[0]), parse_type(name))
@@ -127,7 +127,7 @@ def _special_call(translate: "Expressions", name: str, nodes: list[exp.Expr]) ->
     return None
 
 
-def struct(translate: "Expressions", nodes: Sequence[exp.Expr]) -> Value:
+def struct(translate: Expressions, nodes: Sequence[exp.Expr]) -> Value:
     members = [pair for node in nodes for pair in _named_values(translate, node)]
     pairs = ((text(name or f"col{n}"), value) for n, (name, value) in enumerate(members, 1))
     return apply("named_struct", *(part for pair in pairs for part in pair))
@@ -158,7 +158,7 @@ def own_name(node: exp.Expr) -> str:
     )
 
 
-def expand_star(translate: "Expressions", node: exp.Expr) -> list[tuple[str, Value]]:
+def expand_star(translate: Expressions, node: exp.Expr) -> list[tuple[str, Value]]:
     star = node.this if isinstance(node, exp.Column) else node
     expect(star, "except_")
     qualifier = [part.name for part in node.parts[:-1]] if isinstance(node, exp.Column) else []
@@ -179,13 +179,13 @@ def is_star(node: exp.Expr) -> bool:
     return isinstance(node, exp.Star | exp.Column) and node.is_star
 
 
-def _named_values(translate: "Expressions", node: exp.Expr) -> list[tuple[str, Value]]:
+def _named_values(translate: Expressions, node: exp.Expr) -> list[tuple[str, Value]]:
     if is_star(node):
         return expand_star(translate, node)
     return [(own_name(node), translate(node.unalias()))]
 
 
-def _arguments(translate: "Expressions", nodes: Sequence[exp.Expr]) -> list[Argument]:
+def _arguments(translate: Expressions, nodes: Sequence[exp.Expr]) -> list[Argument]:
     arguments: list[Argument] = []
     for node in nodes:
         if isinstance(node, exp.Lambda):
@@ -195,12 +195,12 @@ def _arguments(translate: "Expressions", nodes: Sequence[exp.Expr]) -> list[Argu
     return arguments
 
 
-def _lambda(translate: "Expressions", node: exp.Lambda) -> Lambda:
+def _lambda(translate: Expressions, node: exp.Lambda) -> Lambda:
     names = [parameter.name for parameter in node.expressions]
     depth = translate.lambda_depth + 1
 
     def body(*values: Value) -> Value:
-        scope = Scope(list(map(Field, names, values)), translate.scope)
+        scope = Scope(list(map(Field, names, values, strict=False)), translate.scope)
         return replace(translate, scope=scope, lambda_depth=depth)(node.this)
 
     return Lambda(tuple(f"_x{depth}_{position}" for position in range(len(names))), body)
@@ -213,11 +213,11 @@ def direction(node: exp.Expr) -> str:
     return f"{way} NULLS {'FIRST' if node.args.get('nulls_first') else 'LAST'}"
 
 
-def order_keys(translate: "Expressions", keys: Sequence[exp.Expr]) -> str:
+def order_keys(translate: Expressions, keys: Sequence[exp.Expr]) -> str:
     return listed(f"{sort_key(translate(key.this))} {direction(key)}" for key in keys)
 
 
-def _window(translate: "Expressions", node: exp.Window) -> str:
+def _window(translate: Expressions, node: exp.Window) -> str:
     if named := node.args.get("alias"):
         expect(node, "this", "alias", "over")
         if named.name.lower() not in translate.windows:
@@ -236,7 +236,7 @@ def _window(translate: "Expressions", node: exp.Window) -> str:
     return " ".join(clauses)
 
 
-def _bound(translate: "Expressions", frame: exp.Expr, side: str) -> str:
+def _bound(translate: Expressions, frame: exp.Expr, side: str) -> str:
     offset = frame.args.get(side) or "CURRENT ROW"
     distance = offset if isinstance(offset, str) else translate(offset)
     return f"{distance} {frame.text(f'{side}_side').upper()}".strip()

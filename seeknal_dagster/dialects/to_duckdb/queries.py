@@ -65,7 +65,7 @@ class Queries:
             query = query._replace(sql=f"WITH RECURSIVE {listed(definitions)}\n{query.sql}")
         return query
 
-    def _define(self, table: exp.Expr, outer: Scope, may_recur: bool) -> tuple["Queries", str]:
+    def _define(self, table: exp.Expr, outer: Scope, may_recur: bool) -> tuple[Queries, str]:
         name, body = quote_identifier(f"{table.alias}{self.new_alias()}"), table.this
         recurs = may_recur and any(
             t.name.lower() == table.alias.lower() for t in body.find_all(exp.Table)

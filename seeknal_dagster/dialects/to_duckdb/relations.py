@@ -49,7 +49,7 @@ def _renamed(own: Sequence[str], given: Sequence[str]) -> Sequence[str]:
 
 @dataclass(frozen=True)
 class Relations:
-    queries: "Queries"
+    queries: Queries
     outer: Scope
 
     def of_select(self, node: exp.Expr) -> Relation:
@@ -73,7 +73,7 @@ class Relations:
         values = [
             atom(f"{alias}.{c}", type_) for c, type_ in zip(columns, query.types, strict=True)
         ]
-        fields = list(map(Field, query.names, values))
+        fields = list(map(Field, query.names, values, strict=True))
         relation = Relation(f"({query.sql}) AS {alias}({listed(columns)})", fields)
         return _aliased(relation, node) if node else relation
 

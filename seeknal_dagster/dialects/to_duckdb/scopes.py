@@ -57,7 +57,7 @@ def stored_fields(columns: Sequence[Column], alias: str = "") -> list[Field]:
 @dataclass(frozen=True)
 class Scope:
     fields: Sequence[Field] = ()
-    outer: "Scope | None" = None
+    outer: Scope | None = None
     holds_aliases: bool = False
     """Whether these are a SELECT's own names, which hide its tables' except in an aggregate."""
 
@@ -91,12 +91,12 @@ class Scope:
         struct = self.resolve(qualifier)
         return [(name, member(struct, name)) for name in struct.type.labels]
 
-    def inside_aggregate(self) -> "Scope":
+    def inside_aggregate(self) -> Scope:
         if self.holds_aliases and self.outer:
             return Scope(self.outer.fields, Scope(self.fields, self.outer.outer))
         return self
 
-    def _chain(self) -> Iterator["Scope"]:
+    def _chain(self) -> Iterator[Scope]:
         scope: Scope | None = self
         while scope:
             yield scope

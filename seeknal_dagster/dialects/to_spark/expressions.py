@@ -174,7 +174,7 @@ class Expressions:
         items, body, inside = self._lambda(node)
         return Value(f"{function}({items.sql}, {_ITEM} -> {inside(body).bare})", duckdb)
 
-    def _lambda(self, node: Node) -> tuple[Value, Node, "Expressions"]:
+    def _lambda(self, node: Node) -> tuple[Value, Node, Expressions]:
         """The list, the lambda's body, and what translates that."""
         first, lambda_, *captured = node["children"]
         is_nested = any(column.text == _ITEM for column in self.columns)

@@ -13,7 +13,7 @@ class Planner:
     def __init__(
         self,
         binder: Binder,
-        operators: Mapping[str, Callable[[Node, "Planner"], Select]],
+        operators: Mapping[str, Callable[[Node, Planner], Select]],
         views: Sequence[str],
     ) -> None:
         self._binder, self._operators = binder, operators

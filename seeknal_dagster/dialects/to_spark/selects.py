@@ -73,7 +73,9 @@ class Steps:
     def add(self, query: str, names: Sequence[str], like: Sequence[Value], label: str) -> Select:
         table = quoted(self._tables.new(label))
         self._queries[table] = query
-        return Select(tuple(map(column, names, (value.duckdb for value in like))), table, table)
+        return Select(
+            tuple(map(column, names, (value.duckdb for value in like), strict=True)), table, table
+        )
 
     def finish(self, select: Select, label: str = "step") -> Select:
         """Name the query, and begin one that reads it."""

@@ -57,7 +57,7 @@ class Value:
     is_column: bool = False
     constant: Any = None
     """What a literal other than NULL holds."""
-    narrow: "Value | None" = None
+    narrow: Value | None = None
     """The same number before a cast made it a wider decimal."""
     interval: Interval | None = None
 

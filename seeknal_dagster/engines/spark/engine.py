@@ -25,7 +25,7 @@ LOG = logging.getLogger("seeknal_dagster")
 _LOGS_OF_FAILED_QUERIES = ("SQLQueryContextLogger", "DataFrameQueryContextLogger")
 
 
-def get_or_create(config: dict[str, str]) -> "SparkSession":
+def get_or_create(config: dict[str, str]) -> SparkSession:
     from pyspark.sql import SparkSession
 
     return SparkSession.builder.config(map=dict(config)).getOrCreate()
@@ -76,7 +76,7 @@ class SparkEngine:
             with suppress(ConnectionError):
                 self._root.stop()
 
-    def _started(self) -> "SparkSession":
+    def _started(self) -> SparkSession:
         with self._lock:
             if self._failure:  # Each node would wait for the same failure again.
                 raise BuildError(str(self._failure))
@@ -88,7 +88,7 @@ class SparkEngine:
                     raise
             return self._root
 
-    def _start(self) -> "SparkSession":
+    def _start(self) -> SparkSession:
         import_extra("pyspark", "spark")
         from pyspark.logger import PySparkLogger
         from pyspark.sql import SparkSession
@@ -105,8 +105,8 @@ class SparkEngine:
                 root = self.launch(config)
         except BuildError as error:
             raise BuildError(
-                f"Spark did not start. It needs Java 17 or later; check `spark` in the project "
-                f"file too. {error}"
+                "Spark did not start. It needs Java 25, or 21 for Spark 4.1; check `spark` in the "
+                f"project file too. {error}"
             ) from error
         given = dict(root.sparkContext.getConf().getAll())
         _choose_python(root.sparkContext, given)
@@ -115,7 +115,7 @@ class SparkEngine:
         self._settings |= {**self._settable(root, given), **spark_config.STORAGE}
         return root
 
-    def _settable(self, root: "SparkSession", given: dict[str, str]) -> dict[str, str]:
+    def _settable(self, root: SparkSession, given: dict[str, str]) -> dict[str, str]:
         """A new session inherits only what the application was started with."""
         from pyspark.errors import AnalysisException
 
@@ -134,7 +134,7 @@ class SparkEngine:
         return settable
 
 
-def _choose_python(application: "SparkContext", given: dict[str, str]) -> None:
+def _choose_python(application: SparkContext, given: dict[str, str]) -> None:
     """PySpark reads only PYSPARK_PYTHON, as it starts, and its default may lack this package."""
     if named := given.get("spark.pyspark.python"):
         application.pythonExec = named
@@ -142,7 +142,7 @@ def _choose_python(application: "SparkContext", given: dict[str, str]) -> None:
         application.pythonExec = sys.executable
 
 
-def _is_running(sessions: "type[SparkSession]") -> bool:
+def _is_running(sessions: type[SparkSession]) -> bool:
     from pyspark.errors import PySparkRuntimeError
 
     try:

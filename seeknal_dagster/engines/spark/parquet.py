@@ -41,7 +41,7 @@ def read_parquet(
     columns: Sequence[Column],
     *,
     in_order: bool = True,
-) -> "DataFrame":
+) -> DataFrame:
     """The files as one table of DuckDB's `columns`. A file may lack some, or hold them narrower."""
     wanted = {column.name: readable_type(column) for column in columns}
     refuse_misread_values(footers, paths)
@@ -60,7 +60,7 @@ def read_partitioned(
     paths: Sequence[Path],
     columns: Sequence[Column],
     base: Path,
-) -> "DataFrame":
+) -> DataFrame:
     """Files of one schema, whose last `columns` are the `name=value` folders below `base`."""
     schema = schema_text({column.name: readable_type(column) for column in columns})
     refuse_misread_values(footers, paths)
@@ -71,7 +71,7 @@ def read_partitioned(
 
 def read_numbered(
     session: SparkSqlSession, footers: Session, starts: dict[Path, int], columns: Sequence[Column]
-) -> "DataFrame":
+) -> DataFrame:
     """With each row's place in the table, given the place of each file's first row."""
     wanted = {column.name: readable_type(column) for column in columns}
     for held in {file_columns(footers, path) for path in starts}:
@@ -109,7 +109,7 @@ def _scan(
     paths: Sequence[Path],
     held: Sequence[Column],
     wanted: dict[str, DataType],
-) -> "DataFrame":
+) -> DataFrame:
     names = {name.lower() for name in wanted}
     types = {c.name: readable_type(c) for c in held if c.name.lower() in names}
     # With the schema given, Spark starts no job to find it.
@@ -135,7 +135,7 @@ def _widens(stored: DataType, wanted: DataType) -> bool:
     """Whether the cast gives the same on both engines. A cast to or from text would not."""
     if stored.children:
         same_shape = (stored.name, stored.labels) == (wanted.name, wanted.labels)
-        return same_shape and all(map(_widens, stored.children, wanted.children))
+        return same_shape and all(map(_widens, stored.children, wanted.children, strict=True))
     numbers, times = (
         stored.is_numeric and wanted.is_numeric,
         stored.is_temporal and wanted.is_temporal,
@@ -157,7 +157,7 @@ def write_parquet(
             casts = zip(map(backticked, names), types, strict=True)
             frame = frame.selectExpr(*(f"CAST({n} AS {type.spark}) AS {n}" for n, type in casts))
         frame.write.option("compression", "snappy").parquet(f"file:{folder}")
-    columns = tuple(map(Column, names, map(stored_as, given)))
+    columns = tuple(map(Column, names, map(stored_as, given), strict=True))
     return columns, sorted(folder.glob("part-*.parquet"), key=_place)
 
 

@@ -65,11 +65,11 @@ class SparkSqlSession(Session):
     identifier = staticmethod(backticked)
     string = staticmethod(quote_spark_string)
 
-    def __init__(self, spark: "SparkSession") -> None:
+    def __init__(self, spark: SparkSession) -> None:
         self.spark = spark
         self._cached: list[str] = []
 
-    def frame(self, query: str) -> "DataFrame":
+    def frame(self, query: str) -> DataFrame:
         with spark_errors(query):
             return self.spark.sql(query)
 
@@ -112,7 +112,7 @@ class SparkSqlSession(Session):
         with spark_errors(query):
             return self.name_frame(remembering(self.frame(query), columns))
 
-    def name_frame(self, frame: "DataFrame", name: str | None = None) -> str:
+    def name_frame(self, frame: DataFrame, name: str | None = None) -> str:
         """Make a data frame a view, and return a query for its rows in either dialect."""
         name = name or f"stored_{uuid4().hex[:12]}"
         with spark_errors(None):

@@ -8,12 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from seeknal_dagster.engines.spark.session import SparkSqlSession, spark_errors
 from seeknal_dagster.errors import BuildError, SeeknalError
-
-T = TypeVar("T")
 
 _DISTRIBUTION = "seeknal-dagster"
 _LOST = "seeknal: the task was started before"
@@ -29,7 +27,7 @@ class _Failure:
     cause: ExecutorTraceback | None = None
 
 
-def run_in_task(
+def run_in_task[T](
     session: SparkSqlSession, work: Callable[[], T], scratch: Path, visible: Sequence[Path] = ()
 ) -> T:
     """Call `work` at most once, whatever Spark retries, and return or raise what it does.

@@ -30,7 +30,7 @@ class _StandIn(str):
     duckdb: str
 
 
-def remembering(frame: "DataFrame", columns: Sequence[Column]) -> "DataFrame":
+def remembering(frame: DataFrame, columns: Sequence[Column]) -> DataFrame:
     """Note DuckDB's own types, since `//` or a cast treats a HUGEINT unlike a DECIMAL(38,0).
 
     Spark hands a column's metadata on for as long as the column is only selected or renamed.
@@ -50,7 +50,7 @@ def needs_stand_in(column: Column) -> bool:
     return _ONLY_ON_DUCKDB.search(column.type) is not None
 
 
-def columns_of(frame: "DataFrame") -> tuple[Column, ...]:
+def columns_of(frame: DataFrame) -> tuple[Column, ...]:
     columns = []
     for field in frame.schema.fields:
         type, own = spelling(field.dataType), field.metadata.get(_DUCKDB_TYPE)
@@ -83,7 +83,7 @@ def readable_type(column: Column) -> DataType:
     return parse_type(column.type, "duckdb")
 
 
-def _is_readable(type: "DuckDBPyType") -> bool:
+def _is_readable(type: DuckDBPyType) -> bool:
     if type.id not in _NESTED:
         return type.id in _READABLE
     return all(isinstance(m, int) or _is_readable(m) for _, m in type.children)  # type: ignore[arg-type]
@@ -106,7 +106,7 @@ def storable_type(column: Column) -> DataType:
         ) from None
 
 
-def spelling(type: "types.DataType") -> str:
+def spelling(type: types.DataType) -> str:
     """Unlike `simpleString`, it quotes a struct's field names and leaves a collation out."""
     from pyspark.sql import types
 

@@ -86,7 +86,7 @@ def audit_names(audits: Sequence[Audit]) -> list[str]:
     return list(numbered(audit.check_name for audit in audits))
 
 
-def run_audits(audits: Sequence[Audit], context: "BuildContext", table: Table) -> list[CheckResult]:
+def run_audits(audits: Sequence[Audit], context: BuildContext, table: Table) -> list[CheckResult]:
     if not audits:
         return []
     context.session.create_view(_OWN_ROWS, context.scan(table))

@@ -53,7 +53,7 @@ def _wider(one: str, other: str) -> str | None:
     sizes = [size for type in (one, other) if (size := _size(type))]
     if len(sizes) < 2:
         return "DOUBLE" if len(sizes) + (one in _FLOATS) + (other in _FLOATS) == 2 else None
-    whole, scale = map(max, *sizes)
+    whole, scale = map(max, *sizes, strict=True)
     if one in _DIGITS and other in _DIGITS:
         signed = [type for type in _DIGITS if not type.startswith("U")]
         needed = max(_DIGITS[type] + type.startswith("U") for type in (one, other))

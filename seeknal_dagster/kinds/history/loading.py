@@ -33,7 +33,7 @@ _GIVEN_DAY = "the day of the load"
 
 class HistoryLoad:
     def __init__(
-        self, context: "BuildContext", write: Write, scd: Scd | None, key: SurrogateKey | None
+        self, context: BuildContext, write: Write, scd: Scd | None, key: SurrogateKey | None
     ) -> None:
         self.context, self.write, self.work = context, write, Workspace(context)
         self.scd = scd or (Scd(type=1, keys=write.keys) if write.keys else None)

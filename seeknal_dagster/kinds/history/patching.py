@@ -16,7 +16,7 @@ LARGEST_SHARE = 0.25
 """Every reader pays for a patch, so one that outgrows this share of its base is folded in."""
 
 
-def patched(d: "Dimension", table: Table, affected: str, fresh: str) -> Table | None:
+def patched(d: Dimension, table: Table, affected: str, fresh: str) -> Table | None:
     """`table` with `fresh` in place of the rows of the affected keys, unless a rewrite is better.
 
     Each load writes the one patch again, so that readers never meet a chain of them.

@@ -27,7 +27,7 @@ class Rows(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, context: "BuildContext") -> None:
+    def __init__(self, context: BuildContext) -> None:
         self.context, self.session = context, context.as_duckdb
         self.reset = f"To discard the history and start again, use `--reset {context.node.id}`."
         self._numbers = count()

@@ -47,7 +47,7 @@ _FORMAT = TypeAdapter(_Progress)
 
 
 def fetch_increment(
-    context: "BuildContext", connector: SourceConnector, time_column: str, origin: str
+    context: BuildContext, connector: SourceConnector, time_column: str, origin: str
 ) -> Fetch:
     """`origin` names the rows. When it changes, those that were kept are of another table."""
     before, files = _progress_so_far(context, origin), [context.new_file() for _ in range(3)]
@@ -94,7 +94,7 @@ def _read(
     )
 
 
-def _progress_so_far(context: "BuildContext", origin: str) -> _Progress | None:
+def _progress_so_far(context: BuildContext, origin: str) -> _Progress | None:
     if not (context.previous and _MEMORY in context.previous.memory):
         return None
     progress = _FORMAT.validate_python(context.previous.memory[_MEMORY])

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _PLAIN_VALUES = {"BIGINT": r"0|-?[1-9]\d*", "DATE": r"\d{4}-\d\d-\d\d", "VARCHAR": r"[\w-]+"}
 
 
-def from_catalog(context: "BuildContext", table: str) -> str | None:
+def from_catalog(context: BuildContext, table: str) -> str | None:
     """A query for a `hive` source's table, if Spark's catalog has it."""
     session = context.spark
     name = ".".join(map(session.identifier, table.split(".")))
@@ -40,7 +40,7 @@ def from_catalog(context: "BuildContext", table: str) -> str | None:
     return context.scan(context.spark_tables.write(context.sql, context.scratch, context.new_file))
 
 
-def from_parquet(context: "BuildContext", connector: SourceConnector) -> str | None:
+def from_parquet(context: BuildContext, connector: SourceConnector) -> str | None:
     """A query for a Parquet source's own files, if Spark reads them as DuckDB does."""
     if not isinstance(connector, FileSource):
         return None
@@ -61,7 +61,7 @@ def from_parquet(context: "BuildContext", connector: SourceConnector) -> str | N
     return None if frame is None else context.spark.name_frame(frame)
 
 
-def fetch_on_executor(context: "BuildContext", connector: SourceConnector, fetch: Fetch) -> Reading:
+def fetch_on_executor(context: BuildContext, connector: SourceConnector, fetch: Fetch) -> Reading:
     """A reading whose rows are in the warehouse."""
     context.log.info(f"DuckDB reads the data of {context.node.id}, in one of Spark's tasks.")
     warehouse, file = context.warehouse.without_state(), context.new_file()
@@ -75,9 +75,7 @@ def fetch_on_executor(context: "BuildContext", connector: SourceConnector, fetch
     return on_executor(context.spark, context.access, store, files, connector.variable_prefixes)
 
 
-def _frame(
-    context: "BuildContext", files: FileSet, columns: Sequence[Column]
-) -> "DataFrame | None":
+def _frame(context: BuildContext, files: FileSet, columns: Sequence[Column]) -> DataFrame | None:
     session, footers = context.spark, context.duckdb
     if not any(files.partitions):
         return read_parquet(session, footers, files.paths, columns)

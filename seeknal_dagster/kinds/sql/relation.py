@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Relation:
-    context: "BuildContext"
+    context: BuildContext
     query: str
     label: str
     """What messages call it."""
@@ -24,13 +24,13 @@ class Relation:
     """Whether `query`, and all that is built on it, is DuckDB SQL on either engine."""
 
     @classmethod
-    def of_input(cls, context: "BuildContext", table_id: str | None = None) -> "Relation":
+    def of_input(cls, context: BuildContext, table_id: str | None = None) -> Relation:
         """The given input, or else the first."""
         table_id = table_id or context.first_input()
         return cls(context, f"SELECT * FROM {context.view(table_id)}", table_id)
 
     @classmethod
-    def in_duckdb_sql(cls, context: "BuildContext", table_id: str | None = None) -> "Relation":
+    def in_duckdb_sql(cls, context: BuildContext, table_id: str | None = None) -> Relation:
         table_id = table_id or context.first_input()
         context.view(table_id)
         return cls(context, f"SELECT * FROM {quote_identifier(table_id)}", table_id, True)

@@ -66,7 +66,7 @@ def is_script(sql: str, dialect: str) -> bool:
     return len(statements(sql, dialect)) > 1
 
 
-def run_script(context: "BuildContext", sql: str, aliases: Mapping[str, str] | None = None) -> str:
+def run_script(context: BuildContext, sql: str, aliases: Mapping[str, str] | None = None) -> str:
     """Run every statement but the last query, and return that for the session's engine.
 
     `aliases` are further names for inputs, in lower case, each with a table id.
@@ -96,7 +96,7 @@ def run_script(context: "BuildContext", sql: str, aliases: Mapping[str, str] | N
     return result
 
 
-def _execute(context: "BuildContext", statement: str) -> None:
+def _execute(context: BuildContext, statement: str) -> None:
     if (context.dialect, context.engine_name) == ("duckdb", "spark"):
         from seeknal_dagster.kinds.sql.spark_scripts import run_duckdb_statement
 
@@ -105,7 +105,7 @@ def _execute(context: "BuildContext", statement: str) -> None:
         context.session.execute(_for_engine(context, statement))
 
 
-def _for_engine(context: "BuildContext", statement: str) -> str:
+def _for_engine(context: BuildContext, statement: str) -> str:
     if context.dialect == context.engine_name == "spark":
         from seeknal_dagster.kinds.sql.spark_scripts import with_view_names
 
@@ -130,7 +130,7 @@ def _has_pivot(statement: str) -> bool:
     return any(token.name in ("pivot", "pivot_wider") for token in tokens)
 
 
-def _create_views(context: "BuildContext", sql: str, aliases: Mapping[str, str]) -> None:
+def _create_views(context: BuildContext, sql: str, aliases: Mapping[str, str]) -> None:
     """A view costs a look at its files, so only those that the SQL mentions are made."""
     tokens = code_tokens(sql, context.dialect)
     names = {token.content.lower() for token in tokens if token.kind != "symbol"}

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def in_window(
-    context: "BuildContext", partitions: Partitions | None, query: str, *, required: bool = True
+    context: BuildContext, partitions: Partitions | None, query: str, *, required: bool = True
 ) -> str:
     """Unless `required`, a query that has no partition column yet is left as it is."""
     if not (partitions and partitions.column and context.window):

@@ -32,13 +32,13 @@ def exposed_id(node: Node) -> str | None:
     return next((id for id in ids if not id.startswith("rule.")), None)
 
 
-def exposed_table(context: "BuildContext") -> Table:
+def exposed_table(context: BuildContext) -> Table:
     if table_id := exposed_id(context.node):
         return context.input_table(table_id)
     raise BuildError(f"{context.node.id} needs a table to send. List one under `inputs`.")
 
 
-def _delivery(context: "BuildContext") -> Delivery:
+def _delivery(context: BuildContext) -> Delivery:
     return delivery_of(context, lambda: context.scan(exposed_table(context)))
 
 
@@ -51,7 +51,7 @@ class FileTarget(Target):
     def name(self) -> str:
         return self.path
 
-    def deliver(self, context: "BuildContext", build: Build) -> None:
+    def deliver(self, context: BuildContext, build: Build) -> None:
         if "://" in self.path:
             raise BuildError("A file exposure writes only local files. Give a path.")
         delivery, path = _delivery(context), self._in(context.project.root)
@@ -66,7 +66,7 @@ class FileTarget(Target):
 
 
 class DatabaseTarget(ConnectorTarget):
-    def rows(self, context: "BuildContext", build: Build) -> str:
+    def rows(self, context: BuildContext, build: Build) -> str:
         return context.scan(exposed_table(context))
 
 
@@ -78,7 +78,7 @@ class ApiTarget(Target):
     def name(self) -> str:
         return self.endpoint.host
 
-    def deliver(self, context: "BuildContext", build: Build) -> None:
+    def deliver(self, context: BuildContext, build: Build) -> None:
         delivery, source = _delivery(context), exposed_id(context.node)
         query, key = delivery.query, build.id
         delivery.send(context.access, lambda access: self._post(access, query, source, key))
@@ -99,7 +99,7 @@ class NotificationTarget(ApiTarget):
     message: str | None = field(repr=False)
     payload: Any = field(repr=False)
 
-    def deliver(self, context: "BuildContext", build: Build) -> None:
+    def deliver(self, context: BuildContext, build: Build) -> None:
         source = exposed_id(context.node) or context.node.id
         key, content = "text" if self.is_slack else "message", self.payload
         if content is None:
@@ -122,5 +122,5 @@ class UnsupportedTarget(Target):
     def name(self) -> str:
         return self.place
 
-    def deliver(self, context: "BuildContext", build: Build) -> None:
+    def deliver(self, context: BuildContext, build: Build) -> None:
         raise BuildError(self.reason)

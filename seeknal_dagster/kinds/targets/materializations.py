@@ -55,7 +55,7 @@ class Materialization(OpenModel):
         return ConnectorTarget.of(self.connector, environment) if self.connector else None
 
 
-def delivery_of(context: "BuildContext", rows: Callable[[], str]) -> Delivery:
+def delivery_of(context: BuildContext, rows: Callable[[], str]) -> Delivery:
     """`rows` gives a query for whichever engine the context is using."""
 
     def spark_query() -> str:
@@ -92,11 +92,11 @@ class ConnectorTarget(Target):
             address = "unknown"
         return [without_secrets(self.connector.model_dump(exclude_defaults=True)), address]
 
-    def deliver(self, context: "BuildContext", build: Build) -> None:
+    def deliver(self, context: BuildContext, build: Build) -> None:
         delivery = delivery_of(context, lambda: self.rows(context, build))
         self.connector.write(context.access, delivery)
 
-    def rows(self, context: "BuildContext", build: Build) -> str:
+    def rows(self, context: BuildContext, build: Build) -> str:
         return context.scan(build.tables[build.node_id])
 
     def is_intact(self, project: Project) -> bool:

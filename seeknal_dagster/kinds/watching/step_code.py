@@ -41,7 +41,7 @@ def module_files(modules: Sequence[str], project: Project) -> tuple[Path, ...]:
 
 
 @contextmanager
-def running_steps(steps: Sequence[Step], context: "BuildContext") -> Iterator[None]:
+def running_steps(steps: Sequence[Step], context: BuildContext) -> Iterator[None]:
     """Lasts until the rows are stored, since that is when the engine calls a function."""
     if not _modules(steps):
         yield

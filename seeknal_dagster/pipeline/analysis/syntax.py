@@ -98,7 +98,7 @@ parse_module = lru_cache(maxsize=512)(Module)
 def literal(node: ast.expr) -> Any:
     try:
         return ast.literal_eval(node)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return UNKNOWN
 
 

@@ -50,7 +50,7 @@ class PipelineContext:
         self.state = State(call.state)
 
     @cached_property
-    def duckdb(self) -> "DuckDBPyConnection":
+    def duckdb(self) -> DuckDBPyConnection:
         """A real connection, since DuckDB finds `FROM frame` among its caller's variables."""
         from seeknal_dagster.engines.duckdb import connect
 
@@ -69,7 +69,7 @@ class PipelineContext:
     def get_param(self, name: str, default: Any = None) -> Any:
         return self.params.get(name, default)
 
-    def ref(self, node_id: str) -> "pd.DataFrame":
+    def ref(self, node_id: str) -> pd.DataFrame:
         """An input's rows. A feature group's come as a `FeatureFrame`."""
         from seeknal_dagster.pipeline.api.feature_frame import FeatureFrame, own_session
         from seeknal_dagster.pipeline.runtime.frames import to_pandas
@@ -91,14 +91,14 @@ class PipelineContext:
         spine: Any = None,
         date_col: str | None = None,
         keep_cols: Sequence[str] | None = None,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Features named `<group>.<feature>`: every row, at a moment, or along a spine."""
         from seeknal_dagster.pipeline.api.entities import read_features
 
         along = {"spine": spine, "date_col": date_col, "keep_cols": keep_cols}
         return read_features(self._call, entity_name, feature_list, as_of=as_of, **along)
 
-    def entity(self, entity_name: str, as_of: Any = None) -> "pd.DataFrame":
+    def entity(self, entity_name: str, as_of: Any = None) -> pd.DataFrame:
         """Every feature of an entity."""
         return self.features(entity_name, None, as_of)
 

@@ -54,7 +54,7 @@ class Frame:
         self._make_query = make_query
 
     @classmethod
-    def of(cls, table: Any) -> "Frame":
+    def of(cls, table: Any) -> Frame:
         """From a frame, or any table that a function may return."""
         if isinstance(table, Frame):
             return table
@@ -63,7 +63,7 @@ class Frame:
         return cls.over(to_query(table, current().session))
 
     @classmethod
-    def over(cls, query: str) -> "Frame":
+    def over(cls, query: str) -> Frame:
         frame = cls(lambda: query)
         frame.schema  # noqa: B018 - So that a mistake is reported at the line that made it.
         return frame
@@ -90,10 +90,10 @@ class Frame:
     def quoted(self, name: str) -> str:
         return quote(require_name(name, self.columns))
 
-    def load(self) -> "Frame":
+    def load(self) -> Frame:
         return self
 
-    def filter(self, condition: Rule | str) -> "Frame":
+    def filter(self, condition: Rule | str) -> Frame:
         """Keep the rows that meet a rule, or a condition in Spark SQL."""
         from seeknal_dagster.dialects.translate import translate_expression
 
@@ -111,15 +111,15 @@ class Frame:
 
     where = filter
 
-    def select(self, *columns: Names) -> "Frame":
+    def select(self, *columns: Names) -> Frame:
         return Frame.over(f"SELECT {', '.join(self._each(columns))} FROM {self.subquery}")
 
-    def groupby(self, *columns: Names) -> "Grouped":
+    def groupby(self, *columns: Names) -> Grouped:
         return Grouped(self, self._each(columns))
 
     groupBy = groupby
 
-    def join(self, other: Any, on: Names, how: str = "inner", rsuffix: str = "_right") -> "Frame":
+    def join(self, other: Any, on: Names, how: str = "inner", rsuffix: str = "_right") -> Frame:
         """The keys appear once. Any other column that both have takes `rsuffix` on the right."""
         right = Frame.of(other)
         kind = _JOINS.get(how.lower().replace("_", "").removesuffix("outer") or "outer")
@@ -137,7 +137,7 @@ class Frame:
             f"{kind} JOIN {right.subquery} AS r USING ({', '.join(keys)})"
         )
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self) -> pd.DataFrame:
         from seeknal_dagster.pipeline.runtime.frames import to_pandas
 
         return to_pandas(current().session.connection, self.query)
@@ -150,7 +150,7 @@ class Frame:
     def __len__(self) -> int:
         return current().session.count(self.query)
 
-    def __getitem__(self, columns: Sequence[str]) -> "Frame":
+    def __getitem__(self, columns: Sequence[str]) -> Frame:
         if isinstance(columns, str):
             raise BuildError("This frame has no column objects. Call `to_pandas()` first.")
         return self.select(columns)

@@ -19,7 +19,7 @@ _LARGEST_EXACT_FLOAT = 2**53
 _AS_TEXT = ("hugeint", "uhugeint", "bignum", "bit", "time with time zone")
 
 
-def to_pandas(connection: duckdb.DuckDBPyConnection, query: str) -> "pd.DataFrame":
+def to_pandas(connection: duckdb.DuckDBPyConnection, query: str) -> pd.DataFrame:
     """As Seeknal gives it: dates are `date` objects, and integers with NULL are floats."""
     import pandas as pd
 
@@ -120,7 +120,7 @@ def _from_relation(relation: duckdb.DuckDBPyRelation) -> tuple[Any, dict[int, st
     return relation.project(", ".join(values)).to_arrow_reader(), casts
 
 
-def _from_pandas(frame: "pd.DataFrame") -> tuple[Any, dict[int, str]]:
+def _from_pandas(frame: pd.DataFrame) -> tuple[Any, dict[int, str]]:
     """Through Arrow, which looks at every value. DuckDB's own scan infers types from a sample."""
     import pandas as pd
 

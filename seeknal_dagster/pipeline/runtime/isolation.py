@@ -8,15 +8,11 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from seeknal_dagster.pipeline.runtime.capture import Log
 from seeknal_dagster.pipeline.runtime.failures import CodeError
 from seeknal_dagster.pipeline.runtime.header import Header
 from seeknal_dagster.pipeline.runtime.importing import PACKAGE_FOLDER
-
-Request = TypeVar("Request")
-Answer = TypeVar("Answer")
 
 _RECORD = "\x1e"
 _OUR_LIBRARIES = (
@@ -30,7 +26,7 @@ _OUR_LIBRARIES = (
     "sqlglot",
     "xxhash",
 )
-_OUR_PYTHON = ">=3.11"
+_OUR_PYTHON = ">=3.14"
 _LINES_SHOWN = 15
 # Only this package is borrowed: the folder around it may hold libraries for another Python.
 _START = f"""
@@ -44,7 +40,7 @@ serve(sys.argv[2])
 """
 
 
-def run_isolated(
+def run_isolated[Request, Answer](
     header: Header, work: Callable[[Request, Log], Answer], request: Request, log: Log
 ) -> Answer:
     from uv import find_uv_bin

@@ -73,8 +73,8 @@ class NoSuchInputError(BuildError, ValueError):
 @dataclass
 class Running:
     call: Call
-    session: "DuckDBSession"
-    log: "Log"
+    session: DuckDBSession
+    log: Log
     groups: dict[str, Any] = field(default_factory=dict)
     """The `FeatureGroupDuckDB` objects made so far, by name."""
 

@@ -54,7 +54,7 @@ class ManifestDiff:
     removed_edges: list[Edge]
 
     @classmethod
-    def compare(cls, old: Manifest, new: Manifest) -> "ManifestDiff":
+    def compare(cls, old: Manifest, new: Manifest) -> ManifestDiff:
         changes = (
             NodeChange(id, tuple(_field_changes(old.nodes[id], node)))
             for id, node in new.nodes.items()
@@ -150,7 +150,7 @@ def _drops_a_column(old_sql: str, new_sql: str) -> bool:
 
     try:
         old, new = (sqlglot.parse_one(sql, dialect="duckdb") for sql in (old_sql, new_sql))
-    except (sqlglot.errors.SqlglotError, RecursionError):
+    except sqlglot.errors.SqlglotError, RecursionError:
         return False
     if not (isinstance(old, sqlglot.exp.Query) and isinstance(new, sqlglot.exp.Query)):
         return False

@@ -101,11 +101,11 @@ class Manifest:
             draft.write_text(self.to_json() + "\n", encoding="utf-8")
 
     @classmethod
-    def load(cls, path: str | Path) -> "Manifest":
+    def load(cls, path: str | Path) -> Manifest:
         return cls.from_json(Path(path).read_bytes(), name=str(path))
 
     @classmethod
-    def from_json(cls, text: str | bytes, *, name: str = "manifest") -> "Manifest":
+    def from_json(cls, text: str | bytes, *, name: str = "manifest") -> Manifest:
         try:
             return cls.from_dict(json.loads(text), name=name)
         except (json.JSONDecodeError, UnicodeDecodeError) as error:
@@ -113,7 +113,7 @@ class Manifest:
             raise ProjectError([Fault(message, name, getattr(error, "lineno", 1))]) from None
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any], *, name: str = "manifest") -> "Manifest":
+    def from_dict(cls, data: Mapping[str, Any], *, name: str = "manifest") -> Manifest:
         saved = validate(_SavedManifest, data, Origin(name))
         parents: dict[str, list[str]] = {id: [] for id in saved.nodes}
         for edge in saved.edges:

@@ -156,7 +156,7 @@ class Resolver:
             result = _DATE_FUNCTIONS[function](base, int(argument or 0)).isoformat()
         except UsageError as error:
             raise TemplateError(str(error)) from None
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             message = f"{function}() takes a whole number, as in {function}(-1), not '{argument}'."
             raise TemplateError(message) from None
         self.used["the date"] = base.isoformat()

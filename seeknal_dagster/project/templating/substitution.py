@@ -44,7 +44,7 @@ class SubstitutedText(Substituted):
     parts: Sequence[Part]
     dialect: str
 
-    def __new__(cls, parts: Sequence[Part], dialect: str) -> "SubstitutedText":
+    def __new__(cls, parts: Sequence[Part], dialect: str) -> SubstitutedText:
         text = super().__new__(cls, "".join(map(str, parts)))
         text.parts, text.dialect = parts, dialect
         return text

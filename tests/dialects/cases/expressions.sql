@@ -892,3 +892,6 @@ from_unixtime(l)
 from_unixtime(l / 1000, 'yyyy-MM-dd')
 regexp_replace(s, '\\p{InCombiningDiacriticalMarks}', '')
 ~ l
+regexp_replace(s || 'ж\u0301\u0301a \u0301b 1\u0301\u0301\u0301\u0301 ', '\\b', '|')
+regexp_replace(s || ' é\u0301x', '\\Bx', '|')
+mask(s || '𝐀𝐚𝟎')

@@ -15,7 +15,7 @@ from seeknal_dagster.errors import did_you_mean
 def _known_zone(name: str) -> str:
     try:
         ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, IsADirectoryError):
+    except ZoneInfoNotFoundError, ValueError, IsADirectoryError:
         hint = did_you_mean(name, available_timezones())
         raise ValueError(f"'{name}' is not a time zone, such as Asia/Jakarta.{hint}") from None
     return name

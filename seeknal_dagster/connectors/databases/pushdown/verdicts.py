@@ -13,7 +13,7 @@ class Verdict:
     reason: str
 
     @classmethod
-    def of(cls, name: str, respellings: Sequence[str]) -> "Verdict":
+    def of(cls, name: str, respellings: Sequence[str]) -> Verdict:
         usual = (f"{name}(a)", f"(a {name} b)")
         if others := [form for form in dict.fromkeys(respellings) if form not in usual]:
             return cls("alternative syntax", f"written with {' and '.join(others)}")

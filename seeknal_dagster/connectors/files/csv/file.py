@@ -54,7 +54,7 @@ class CsvFile:
     def place(self, line: int) -> str:
         return f"{self.source.name_of(self.path)}, line {line}"
 
-    def tidied(self) -> "CsvFile":
+    def tidied(self) -> CsvFile:
         """Raise at the first faulty row, or else copy the rows in a form that DuckDB accepts.
 
         It refuses or misreads mixed line endings, lines of spaces and very long rows.

@@ -4,7 +4,6 @@ import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
 
 from seeknal_dagster.connectors.files.decoding import open_text, plain_copy, plain_file
 from seeknal_dagster.connectors.files.inference.columns import TextColumn, cell_readings, infer
@@ -24,7 +23,7 @@ from seeknal_dagster.connectors.files.source import Scan, Source, UnparsedError
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.sqltext import path_list, quote_identifier
 
-Lists: TypeAlias = tuple[tuple[str, str], ...]
+type Lists = tuple[tuple[str, str], ...]
 
 _FORMATS = {
     **dict.fromkeys(("newline", "newline_delimited", "nd"), "newline_delimited"),

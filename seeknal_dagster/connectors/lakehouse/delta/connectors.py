@@ -61,7 +61,7 @@ class DeltaSource(LakehouseSource, DeltaLocation):
         return self
 
     @contextmanager
-    def _table(self, project: Project) -> Iterator["DeltaTable"]:
+    def _table(self, project: Project) -> Iterator[DeltaTable]:
         with self.place(self.table, project).open() as table:
             if table is None:
                 raise BuildError(
@@ -71,7 +71,7 @@ class DeltaSource(LakehouseSource, DeltaLocation):
             self._travel(table)
             yield table
 
-    def _travel(self, table: "DeltaTable") -> None:
+    def _travel(self, table: DeltaTable) -> None:
         if self.version is not None:
             table.load_as_version(self.version)
         elif self.timestamp:
@@ -88,7 +88,7 @@ class DeltaSource(LakehouseSource, DeltaLocation):
         with self._table(access.project) as table:
             return staged_rows(access, table)
 
-    def _spark_query(self, spark: "SparkSqlSession", project: Project) -> str:
+    def _spark_query(self, spark: SparkSqlSession, project: Project) -> str:
         with self._table(project) as table:
             return DeltaOnSpark.of(spark, self.place(self.table, project)).at(table.version())
 
@@ -129,7 +129,7 @@ class DeltaTarget(LakehouseTarget, DeltaLocation):
                 commits.apply(access, table, change)
 
 
-def _columns(access: Access, table: "DeltaTable", batch: Batch) -> list[Column]:
+def _columns(access: Access, table: DeltaTable, batch: Batch) -> list[Column]:
     """Those that a write must give."""
     given = {column.name.lower() for column in batch.columns}
     left_out = {name for name in computed_columns(table) if name.lower() not in given}

@@ -53,7 +53,7 @@ class DeltaOnSpark(TableOnSpark):
         prefix = "spark.databricks.delta.write"
         return {f"{prefix}.txnAppId": writer_id(token), f"{prefix}.txnVersion": "1"}
 
-    def _insert(self, rows: "DataFrame", change: Change, replaced: str | None) -> None:
+    def _insert(self, rows: DataFrame, change: Change, replaced: str | None) -> None:
         writer = rows.write.format("delta").options(
             txnAppId=writer_id(change.token),
             txnVersion=1,

@@ -30,7 +30,7 @@ class DeltaPlace:
         return self.folder is not None and not (self.folder / "_delta_log").is_dir()
 
     @contextmanager
-    def open(self) -> Iterator["DeltaTable | None"]:
+    def open(self) -> Iterator[DeltaTable | None]:
         import_extra("deltalake", "delta")
         from deltalake import DeltaTable
         from deltalake.exceptions import TableNotFoundError
@@ -48,19 +48,19 @@ def writer_id(token: str) -> str:
     return f"seeknal-{token}"
 
 
-def schema_of(table: "DeltaTable") -> "pa.Schema":
+def schema_of(table: DeltaTable) -> pa.Schema:
     import pyarrow as pa
 
     return pa.schema(table.schema().to_arrow())
 
 
-def computed_columns(table: "DeltaTable") -> set[str]:
+def computed_columns(table: DeltaTable) -> set[str]:
     """Those that Delta fills itself, if a write leaves them out."""
     marks = {"delta.generationExpression", "delta.identity.start", "CURRENT_DEFAULT"}
     return {field.name for field in table.schema().fields if marks & field.metadata.keys()}
 
 
-def staged_rows(access: Access, table: "DeltaTable") -> str:
+def staged_rows(access: Access, table: DeltaTable) -> str:
     import pyarrow as pa
 
     # Unlike a scan of the files, this applies deletion vectors and column mapping.

@@ -58,7 +58,7 @@ class CatalogPlace:
         return f"{without_secrets(self.uri)} {self.properties['warehouse']}"
 
     @contextmanager
-    def connect(self, *, create: bool = False) -> Iterator["Catalog"]:
+    def connect(self, *, create: bool = False) -> Iterator[Catalog]:
         import_extra("pyiceberg", "iceberg")
         if file := self.file:
             if not (create or file.is_file()):
@@ -70,7 +70,7 @@ class CatalogPlace:
         with library_errors(subject, secrets), self._catalog() as catalog:
             yield catalog
 
-    def _catalog(self) -> "Catalog":
+    def _catalog(self) -> Catalog:
         if self.is_rest:
             from seeknal_dagster.connectors.lakehouse.iceberg.rest import ImpatientCatalog
 
@@ -138,16 +138,16 @@ def _login(layers: list[InCatalog], project: Project) -> dict[str, Any]:
     return login
 
 
-def find_table(catalog: "Catalog", name: str) -> "Table | None":
+def find_table(catalog: Catalog, name: str) -> Table | None:
     from pyiceberg.exceptions import NoSuchNamespaceError, NoSuchTableError
 
     try:
         return catalog.load_table(name.partition(".")[2])
-    except (NoSuchTableError, NoSuchNamespaceError):
+    except NoSuchTableError, NoSuchNamespaceError:
         return None
 
 
-def existing_table(catalog: "Catalog", name: str) -> "Table":
+def existing_table(catalog: Catalog, name: str) -> Table:
     if table := find_table(catalog, name):
         return table
     raise BuildError(f"The catalog has no Iceberg table {name}. Check `table` and `catalog_uri`.")

@@ -62,7 +62,7 @@ class IcebergSource(LakehouseSource, InCatalog):
     def address(self, project: Project) -> str:
         return self.place(str(self.table), project).address
 
-    def _pinned(self, table: "Table") -> int | None:
+    def _pinned(self, table: Table) -> int | None:
         if self.timestamp:
             snapshot = table.snapshot_as_of_timestamp(int(self.timestamp.timestamp() * 1000))
         elif self.snapshot_id is not None:
@@ -100,7 +100,7 @@ class IcebergSource(LakehouseSource, InCatalog):
                 query = query[: run[0].start] + name + query[run[-1].end :]
         return f"WITH {name} AS ({rows}) SELECT * FROM (\n{query}\n) AS queried"
 
-    def _spark_query(self, spark: "SparkSqlSession", project: Project) -> str:
+    def _spark_query(self, spark: SparkSqlSession, project: Project) -> str:
         from seeknal_dagster.dialects.translate import translate_query
 
         place = self.place(str(self.table), project)

@@ -56,7 +56,7 @@ class IcebergStatement(TargetConnector, InCatalog):
                 self._rewrite_files(access, delivery, table, columns)
 
     def _rewrite_files(
-        self, access: Access, delivery: Delivery, table: "Table", columns: tuple[Column, ...]
+        self, access: Access, delivery: Delivery, table: Table, columns: tuple[Column, ...]
     ) -> None:
         from seeknal_dagster.connectors.lakehouse.iceberg import commits
 

@@ -27,12 +27,12 @@ _NOT_ON_SPARK = ("time", "uuid", "timestamp_ns", "timestamptz_ns")
 
 @dataclass(frozen=True)
 class IcebergOnSpark(TableOnSpark):
-    table: "Table | None"
+    table: Table | None
     """None if it does not exist yet."""
 
     @classmethod
     def of(
-        cls, session: SparkSqlSession, place: CatalogPlace, name: str, table: "Table | None"
+        cls, session: SparkSqlSession, place: CatalogPlace, name: str, table: Table | None
     ) -> Self:
         from pyiceberg.schema import index_by_id
 
@@ -88,7 +88,7 @@ class IcebergOnSpark(TableOnSpark):
     def _commit_settings(self, token: str) -> dict[str, str]:
         return {f"spark.sql.iceberg.snapshot-property.{TOKEN}": token}
 
-    def _insert(self, rows: "DataFrame", change: Change, replaced: str | None) -> None:
+    def _insert(self, rows: DataFrame, change: Change, replaced: str | None) -> None:
         from pyspark.sql.functions import col, expr
 
         writer = rows.writeTo(self.name).option(f"snapshot-property.{TOKEN}", change.token)
@@ -126,7 +126,7 @@ def _add_catalog(session: SparkSqlSession, place: CatalogPlace) -> None:
         conf.set(f"{prefix}.{key}", value)
 
 
-def _is_split_by(table: "Table", names: tuple[str, ...]) -> bool:
+def _is_split_by(table: Table, names: tuple[str, ...]) -> bool:
     """Whether no data file can hold two values of these columns."""
     snapshot, specs = table.current_snapshot(), table.specs()
     wanted = {table.schema().find_field(name).field_id for name in names}

@@ -64,7 +64,7 @@ def _decrypt(sealed: bytes, key: bytes, mode: str, padding: str, aad: bytes) -> 
             return AESGCM(key).decrypt(iv, body, aad)
         decryptor, unpadder = _block_cipher(key, iv).decryptor(), PKCS7(_BLOCK * 8).unpadder()
         return unpadder.update(decryptor.update(body) + decryptor.finalize()) + unpadder.finalize()
-    except (BuildError, InvalidTag, ValueError):
+    except BuildError, InvalidTag, ValueError:
         return None
 
 

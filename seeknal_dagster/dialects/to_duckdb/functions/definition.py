@@ -5,11 +5,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, TypedDict, TypeVar, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 from seeknal_dagster.dialects.to_duckdb.semantics.values import Value
 
-Form = TypeVar("Form", bound=Callable[..., Any])
 Role = Literal["scalar", "aggregate", "window", "generator"]
 
 VARIES = "varies"
@@ -116,7 +115,7 @@ class Category:
         options.setdefault("sql_only", self.sql_only)
         self.functions.append(Function(signature, meaning, example, duckdb, self.role, **options))
 
-    def define(
+    def define[Form: Callable[..., Any]](
         self, signature: str, meaning: str, example: tuple[Any, ...], **options: Unpack[Options]
     ) -> Callable[[Form], Form]:
         """As `add`, with the decorated function as the DuckDB form."""

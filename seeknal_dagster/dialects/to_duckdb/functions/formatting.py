@@ -10,7 +10,7 @@ from seeknal_dagster.dialects.to_duckdb.semantics.clock import wall_clock
 from seeknal_dagster.dialects.to_duckdb.semantics.coercion import as_exact, coerce
 from seeknal_dagster.dialects.to_duckdb.semantics.date_patterns import format_time
 from seeknal_dagster.dialects.to_duckdb.semantics.python_functions import python_function
-from seeknal_dagster.dialects.to_duckdb.semantics.to_text import java_digits, java_text
+from seeknal_dagster.dialects.to_duckdb.semantics.to_text import java_text
 from seeknal_dagster.dialects.to_duckdb.semantics.values import (
     Refusal,
     Value,
@@ -69,9 +69,8 @@ def _convert(value: Value, conversion: re.Match[str]) -> str:
         written = f"hex({value})" if type_.name == "bigint" else f"right(hex({value}), 8)"
         written = f"lower({written})" if letter == "x" else written
     elif letter == "f" and type_.is_floating:
-        written = _fixed_point(
-            java_digits(cast(value, DOUBLE)), places or 6, boolean("," in flags)
-        ).sql
+        digits = f"CAST({cast(value, DOUBLE)} AS VARCHAR)"
+        written = _fixed_point(digits, places or 6, boolean("," in flags)).sql
     else:
         raise Refusal(f"'{conversion[0]}' of {type_} in a format")
     if "+" in flags:
@@ -125,7 +124,7 @@ def _with_places(value: Value, places: Value) -> Value:
         written = (
             f"CASE WHEN isnan({wide}) THEN 'NaN' WHEN isinf({wide}) THEN if({wide} < 0, '-∞', '∞') "
             f"WHEN abs({wide}) * pow(10, {places}) < 1e15 THEN {short} "
-            f"ELSE {_group_digits(java_digits(wide), places)} END"
+            f"ELSE {_group_digits(f'CAST({wide} AS VARCHAR)', places)} END"
         )
     return typed(f"CASE WHEN {places} >= 0 THEN {written} END", STRING)
 

@@ -57,11 +57,27 @@ def _add_round(name: str, meaning: str, result: str) -> None:
         roomy = decimal(as_decimal(value.type).precision + 1, value.type.scale)
         return typed(round_exact(typed(value.sql, roomy), scale, half_even), type_)
 
-    category.add(f"{name}(input: number, scale: int = 0)", meaning, ("2.345", 2, result), rounded)
+    exact = f"{name}(CAST(try_cast({{input}} AS bigint) AS decimal(20,0)), {{scale}})"
+    fits = (f"WHEN '{type}' THEN try_cast({exact} AS {type}) IS NOT NULL" for type in INTEGER_BITS)
+    category.add(
+        f"{name}(input: number, scale: int = 0)",
+        meaning,
+        ("2.345", 2, result),
+        rounded,
+        safe_when=f"CASE typeof({{input}}) {' '.join(fits)} END",
+    )
 
 
 _add_round("round", "Rounds to `scale` places, a half away from zero.", "2.35")
 _add_round("bround", "Rounds to `scale` places, a half to the even digit.", "2.34")
+
+
+# A real number becomes a bigint, or with `scale` a decimal(14,7) or a decimal(30,15).
+_FITS_WHEN_ROUNDED = (
+    "typeof({input}) NOT IN ('float', 'double') OR isnan({input}) OR IF({scale} IS NULL, "
+    f"double({{input}}) >= -{2**63}D AND double({{input}}) < {2**63}D, "
+    "abs(double({input})) < IF(typeof({input}) = 'float', 1E7, 1E15))"
+)
 
 
 def _add_bound(name: str, direction: str, result: str, aliases: str = "") -> None:
@@ -75,10 +91,7 @@ def _add_bound(name: str, direction: str, result: str, aliases: str = "") -> Non
             )
         if type_.is_integer:
             return cast(value, BIGINT)
-        # Java turns NaN into 0, and stops at the ends of the range.
-        limit = f"CASE sign({value}) WHEN 1 THEN {2**63 - 1} WHEN -1 THEN {-(2**63)} END"
-        beyond = f"if(isnan({value}), 0, {limit})"
-        return typed(f"coalesce(TRY_CAST({name}({value}) AS BIGINT), {beyond})", BIGINT)
+        return typed(f"CAST(if(isnan({value}), 0, {name}({value})) AS BIGINT)", BIGINT)
 
     def to_places(value: Value, scale: int) -> Value:
         value = as_exact(value)
@@ -104,6 +117,7 @@ def _add_bound(name: str, direction: str, result: str, aliases: str = "") -> Non
         ("-2.5", result),
         bound,
         aliases=aliases,
+        safe_when=_FITS_WHEN_ROUNDED,
     )
 
 
@@ -165,20 +179,12 @@ _add_real("atan", "The inverse tangent.", ("0", "0.0"))
 _add_real("sinh", "The hyperbolic sine.", ("0", "0.0"))
 _add_real("cosh", "The hyperbolic cosine.", ("0", "1.0"))
 _add_real("tanh", "The hyperbolic tangent.", ("0", "0.0"))
-# Spark computes these three by formula, and its rounding shows.
-_add_real(
-    "asinh",
-    "The inverse hyperbolic sine.",
-    ("0", "0.0"),
-    "if(abs({input}) > 1.34e154, sign({input}) * (ln(abs({input})) + ln(2)), "
-    "ln({input} + sqrt({input} * {input} + 1)))",
-)
+_add_real("asinh", "The inverse hyperbolic sine.", ("0", "0.0"))
 _add_real(
     "acosh",
     "The inverse hyperbolic cosine.",
     ("1", "0.0"),
-    "CASE WHEN {input} < 1 THEN 'nan'::DOUBLE WHEN {input} > 1.34e154 THEN ln({input}) + ln(2) "
-    "ELSE ln({input} + sqrt({input} * {input} - 1)) END",
+    "if({input} < 1, 'nan'::DOUBLE, acosh({input}))",
 )
 _add_real("atanh", "The inverse hyperbolic tangent.", ("0", "0.0"))
 _add_real("degrees", "Radians as degrees.", ("pi()", "180.0"))

@@ -23,7 +23,7 @@ _INTRODUCTION = """\
 # Functions
 
 A `sequence` step passes one column through a list of functions. Each means what it means in
-Spark 4.1, in ANSI mode and UTC, on either engine. [Spark SQL](spark-sql.md) can call them too.
+Spark 4.3, in ANSI mode and UTC, on either engine. [Spark SQL](spark-sql.md) can call them too.
 
 ```yaml
 - sequence:

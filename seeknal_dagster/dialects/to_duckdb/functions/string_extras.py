@@ -137,9 +137,7 @@ def _mask(value: Value, upper: Value, lower: Value, digit: Value, other: Value |
     branches = " ".join(
         f"WHEN regexp_matches(_c, '\\p{{{name}}}') THEN {mark}" for name, mark in classes.items()
     )
-    # Java sees two characters, of no class, in one beyond the first plane.
-    rest = other or "NULL::VARCHAR"
-    mark = f"CASE WHEN unicode(_c) > 65535 THEN repeat({rest}, 2) {branches} ELSE {rest} END"
+    mark = f"CASE {branches} ELSE {other or 'NULL'} END"
     masked = f"coalesce({mark}, _c)"
     characters = f"list_filter(string_split({value}, ''), lambda _c: _c <> '')"
     return typed(f"array_to_string(list_transform({characters}, lambda _c: {masked}), '')", STRING)

@@ -60,7 +60,9 @@ def _wider(left: DataType, right: DataType) -> DataType:
         if interval := intervals.wider(left, right):
             return interval
     elif (left.name, len(left.children)) == (right.name, len(right.children)):
-        return replace(left, children=tuple(map(_wider, left.children, right.children)))
+        return replace(
+            left, children=tuple(map(_wider, left.children, right.children, strict=True))
+        )
     raise TypeMismatch(f"{left} and {right} have no common type. Cast one of them.")
 
 

@@ -42,7 +42,7 @@ _COMPUTED = {
     "QQQ": "'Q' || quarter({})",
     "QQQQ": "['1st', '2nd', '3rd', '4th'][quarter({})] || ' quarter'",
     "q": "quarter({})",
-    "F": "(day({}) - 1) % 7 + 1",
+    "F": "(day({}) - 1) // 7 + 1",
     "DD": "printf('%02d', dayofyear({}))",
     "k": "(hour({}) + 23) % 24 + 1",
     "kk": "printf('%02d', (hour({}) + 23) % 24 + 1)",

@@ -39,6 +39,7 @@ _CLASSES = {
     "Cntrl": "\\x00-\\x1f\\x7f",
 }
 _WIDEST_LOOK_BEHIND = 100
+_MOST_ACCENTS = 3
 _PYTHON_ONLY = re.compile(r"\(\?<?[=!>]|\\[1-9]|\\k<\w+>")
 
 
@@ -180,6 +181,8 @@ def _respell(source: str, flavour: str) -> Iterator[str]:
             raise BuildError(f"'{{' starts no repetition in the pattern '{source}'. Escape it.")
         elif re.fullmatch(r"\(\?<\w+>", token):
             yield "(?P" + token[2:]
+        elif flavour == "python" and token in ("\\b", "\\B"):
+            yield _word_edge() if token == "\\b" else f"(?!{_word_edge()})"
         else:
             yield _assertions(flavour, flags).get(token, token)
 
@@ -195,9 +198,21 @@ def _assertions(flavour: str, flags: str) -> dict[str, str]:
         spellings["^"] = f"(?:(?<![^{_LINE_ENDS}])(?!(?<=\\r)\\n)(?!\\Z))"
     if flavour == "outline":
         return spellings | {"\\b": "(?:)", "\\B": "(?:)", "^": "^"}
-    word = "(?u:[\\w\u0300-\u036f])"
-    edge = f"(?:(?<={word})(?!{word})|(?<!{word})(?={word}))"
-    return spellings | {"\\b": edge, "\\B": f"(?!{edge})"}
+    return spellings
+
+
+@cache
+def _word_edge() -> str:
+    """To Java a word is ASCII's letters and digits, and the accents on any script's."""
+    base, accent = (
+        f"[{_category('L', False)}{_category('Nd', False)}]",
+        f"[{_category('Mn', False)}]",
+    )
+    # A look-behind has one width, so a longer run of accents is taken to have its letter.
+    carried = [f"(?<={base}{accent}{{{n}}})" for n in range(_MOST_ACCENTS)]
+    carries = f"(?:{'|'.join(carried)}|(?<={accent}{{{_MOST_ACCENTS}}}))"
+    before, after = f"(?<=\\w)|(?<={accent}){carries}", f"\\w|(?={accent}){carries}"
+    return f"(?:(?={before})(?!{after})|(?!{before})(?={after}))"
 
 
 def _escape(source: str, token: str, flavour: str, in_class: bool) -> str:

@@ -63,7 +63,7 @@ def register_used(sql: str, session: Session) -> None:
             _register(_DEFINED[name], connection)
 
 
-def _register(function: PythonFunction, connection: "duckdb.DuckDBPyConnection") -> None:
+def _register(function: PythonFunction, connection: duckdb.DuckDBPyConnection) -> None:
     from duckdb.func import FunctionNullHandling, PythonUDFType
 
     connection.create_function(

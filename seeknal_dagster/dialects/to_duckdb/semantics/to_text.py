@@ -79,14 +79,6 @@ def java_text(value: Value) -> str:
     return f"if(abs({value}) < 0.000001, {let(digits, scientific)}, {to_text(value)})"
 
 
-def java_digits(value: Value) -> str:
-    """A float or double as text with Java 17's digits, which below 2^63 can be more than needed."""
-    size, bits = f"abs({value})", 24 if value.type.name == "float" else 53
-    noise = f"trunc(greatest(floor(log2({size})) - {bits + 1}, 0) * log10(2))"
-    whole = f"CAST(round(CAST({value} AS HUGEINT), -CAST({noise} AS INTEGER)) AS VARCHAR)"
-    return f"if({size} >= {2**bits} AND {size} < {2**63}e0, {whole}, CAST({value} AS VARCHAR))"
-
-
 def _write_floating(value: Value) -> str:
     """Java's notation: plain from 0.001 up to ten million, and otherwise like `1.5E10`."""
 
@@ -104,7 +96,7 @@ def _write_floating(value: Value) -> str:
         return f"{number} || 'E' || CAST({exponent} AS VARCHAR)"
 
     size = f"abs({value})"
-    magnitude = let(f"ltrim({java_digits(value)}, '-')", scientific)
+    magnitude = let(f"ltrim(CAST({value} AS VARCHAR), '-')", scientific)
     return (
         f"CASE WHEN abs({value}) >= 1e-3 AND abs({value}) < 1e7 OR {value} = 0 "
         f"THEN CAST({value} AS VARCHAR) WHEN isnan({value}) THEN 'NaN' "

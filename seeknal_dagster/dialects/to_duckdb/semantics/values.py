@@ -57,7 +57,7 @@ class Lambda:
 
     def over(self, *types: DataType) -> Value:
         """The body in terms of `variables`, which take these types."""
-        return self.body(*map(atom, self.variables, types))
+        return self.body(*map(atom, self.variables, types, strict=False))
 
 
 NULL = Value("NULL", VOID, is_atom=True)

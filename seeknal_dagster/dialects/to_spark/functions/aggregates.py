@@ -11,7 +11,7 @@ from typing import NamedTuple
 from seeknal_dagster.dialects.to_spark.functions.forms import Call, Forms, is_ordered
 from seeknal_dagster.dialects.to_spark.functions.times import MICROS
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
-from seeknal_dagster.dialects.to_spark.values import Value
+from seeknal_dagster.dialects.to_spark.values import Value, let
 from seeknal_dagster.engines.datatypes import as_decimal
 
 
@@ -86,12 +86,21 @@ def _quantile(call: Aggregate) -> str:
         position = f"greatest(CAST(ceil(count(#0)#W * {fraction}BD) AS int), 1)"
         return call.write(f"try_element_at(sort_array(collect_list(#0)#W), {position})")
     if not type_.is_decimal:
-        return call.write(f"CAST(percentile(#0, {fraction}D)#W AS #T)")
+        return call.write(f"CAST({_interpolated('#0', fraction)} AS #T)")
     if type_.precision > 18:
         raise call.refusal()
     # DuckDB interpolates between the unscaled numbers, and drops what is left over.
-    units = f"CAST(percentile(#0 * {10**type_.scale}, {fraction}D)#W AS bigint)"
+    units = f"CAST({_interpolated(f'#0 * {10**type_.scale}', fraction)} AS bigint)"
     return call.write(f"CAST({units} * 1E-{type_.scale}BD AS #T)")
+
+
+def _interpolated(number: str, fraction: float) -> str:
+    """As DuckDB weighs the two neighbours. Spark's `percentile` differs in the last bit."""
+    position = f"(size(_sorted_) - 1) * {fraction}D"
+    low, high = (f"get(_sorted_, CAST({way}({position}) AS int))" for way in ("floor", "ceil"))
+    weighed = f"IF(_part_ = 0, {low}, {low} * (1 - _part_) + {high} * _part_)"
+    numbers = f"sort_array(collect_list(CAST({number} AS double))#W)"
+    return let("_sorted_", numbers, let("_part_", f"{position} % 1", weighed))
 
 
 def _middle_time(call: Aggregate) -> str:

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from seeknal_dagster.dialects.to_spark.refusal import Untranslatable
 from seeknal_dagster.dialects.to_spark.values import Value, fill, spark_type
@@ -56,10 +56,9 @@ class Call:
 
 
 Form = str | Callable[[Call], str | Value]
-Entry = TypeVar("Entry")
 
 
-class Forms(Generic[Entry]):
+class Forms[Entry]:
     def __init__(self, *tables: Mapping[str, Entry]) -> None:
         self._by_name: dict[str, list[tuple[str, Entry]]] = defaultdict(list)
         for table in tables:

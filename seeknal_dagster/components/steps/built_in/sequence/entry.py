@@ -32,7 +32,7 @@ _COLUMN_SCHEMA = {
 
 
 @cache
-def library() -> dict[str, "Function"]:
+def library() -> dict[str, Function]:
     """The functions that `sequence` offers, under each of their names."""
     # Imported late, so that only a project that has a sequence pays for the table.
     from seeknal_dagster.dialects.to_duckdb.functions import FUNCTIONS
@@ -80,7 +80,7 @@ class FunctionCall(StrictModel):
         return given | {"function": name}
 
     @model_validator(mode="after")
-    def _check_default(self) -> "FunctionCall":
+    def _check_default(self) -> FunctionCall:
         if self.on_error == "use_default" and self.default is None:
             raise ValueError("`on_error: use_default` needs a `default`.")
         if self.on_error != "use_default" and self.default is not None:
@@ -112,13 +112,13 @@ class FunctionCall(StrictModel):
         return own
 
 
-def _escaped(sql: str, parameter: "Parameter") -> str:
+def _escaped(sql: str, parameter: Parameter) -> str:
     """A lambda is Spark SQL whatever the node's dialect is."""
     return sql_spelling(sql, "spark" if parameter.kind == "lambda" else None)
 
 
 def _check_arguments(
-    name: str, parameters: Sequence["Parameter"], keys: set[str], given: dict[str, Any]
+    name: str, parameters: Sequence[Parameter], keys: set[str], given: dict[str, Any]
 ) -> None:
     names = [parameter.name for parameter in parameters]
     takes = f"It takes: {', '.join(names)}." if names else "It takes none."
@@ -136,7 +136,7 @@ def _check_arguments(
             known_type(given[parameter.name])
 
 
-def _mapping_schema(function: "Function", common: dict[str, Any]) -> dict[str, Any]:
+def _mapping_schema(function: Function, common: dict[str, Any]) -> dict[str, Any]:
     properties = {**common, "function": {"enum": function.names}}
     for parameter in function.options:
         schema: dict[str, Any] = {"type": "string"} if parameter.is_syntax else {}

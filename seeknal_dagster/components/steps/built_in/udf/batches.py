@@ -3,6 +3,7 @@
 Spark's workers receive this module by value, so it imports nothing of ours.
 """
 
+from annotationlib import Format
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from inspect import Parameter, signature
 from itertools import groupby
@@ -18,7 +19,7 @@ def by_row(function: Function, result: pa.DataType) -> Function:
 
     def apply(*arrays: Any) -> Any:
         columns = (array.to_pylist(maps_as_pydicts="strict") for array in arrays)
-        return pa.array(list(map(function, *columns)), result)
+        return pa.array(list(map(function, *columns, strict=True)), result)
 
     return apply
 
@@ -92,7 +93,7 @@ def _runs(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[int, pa.RecordBat
 
 def takes_key(function: Function) -> bool:
     """Whether a function of a group is `f(key, frame)`, rather than `f(frame)`."""
-    parameters = signature(function).parameters.values()
+    parameters = signature(function, annotation_format=Format.STRING).parameters.values()
     positional = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
     return sum(p.kind in positional and p.default is p.empty for p in parameters) == 2
 

@@ -8,7 +8,6 @@ from typing import Any, Protocol, cast
 from pyspark import cloudpickle
 from pyspark.errors import PySparkException
 from pyspark.sql.pandas import functions
-from pyspark.sql.pandas.types import to_arrow_type
 from pyspark.sql.types import DataType
 
 from seeknal_dagster.components.steps.built_in.udf import batches
@@ -56,7 +55,7 @@ def _on_columns(call: Call, table: Table, spark: Any) -> Table:
     if call.form in ("jvm", "scala"):
         spark.udf.registerJavaFunction(name, call.label, result)
     else:
-        spark.udf.register(name, _python_udf(call, result))
+        spark.udf.register(name, _python_udf(call, result, spark))
     sql = f"{name}({', '.join(map(table.quote, call.inputs))})"
     if call.form != "series_to_scalar":
         return replace(table.assign({call.output: sql}), stable=False)
@@ -68,14 +67,14 @@ def _on_columns(call: Call, table: Table, spark: Any) -> Table:
     )
 
 
-def _python_udf(call: Call, result: DataType) -> Any:
+def _python_udf(call: Call, result: DataType, spark: Any) -> Any:
     function, api = call.function, cast(Any, functions)
     kinds = api.PandasUDFType
     if call.form == "python":
         # A plain Python UDF would turn a result of the wrong type into NULL.
-        return api.arrow_udf(
-            batches.by_row(function, to_arrow_type(result)), result, api.ArrowUDFType.SCALAR
-        )
+        empty = spark.sql(f"SELECT CAST(NULL AS {call.result.spark}) LIMIT 0").toArrow()
+        by_row = batches.by_row(function, empty.schema[0].type)
+        return api.arrow_udf(by_row, result, api.ArrowUDFType.SCALAR)
     if call.form == "iterator_series":
         return api.pandas_udf(lambda series: function(series), result, kinds.SCALAR_ITER)
     kind = kinds.GROUPED_AGG if call.form == "series_to_scalar" else kinds.SCALAR
