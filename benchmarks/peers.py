@@ -13,9 +13,11 @@ _REQUIREMENTS = {
     # dbt-core 1.12 downloads a binary as it installs.
     "dbt": ["dagster-dbt==0.29.27", "dbt-core<1.12", "dbt-duckdb"],
     "sqlmesh": ["sqlmesh==0.236.*", "duckdb<2"],
-    "dlt": ["dlt[duckdb,parquet]==1.31.*"],
+    "dlt": ["dlt[duckdb,parquet]==1.34.*"],
     "tpch": ["tpchgen-cli"],
 }
+# The one that dbt-core 1.11 asks for does not import on Python 3.14.
+_OVERRIDES = "mashumaro[msgpack]>=3.17"
 
 
 @cache
@@ -25,6 +27,8 @@ def peer(name):
     if not (venv / "installed").exists():
         uv = [sys.executable, "-m", "uv", "--quiet"]
         subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, venv], check=True)
-        subprocess.run([*uv, "pip", "install", "--python", venv, *_REQUIREMENTS[name]], check=True)
+        (overrides := venv / "overrides.txt").write_text(_OVERRIDES)
+        install = [*uv, "pip", "install", "--python", venv, "--overrides", overrides]
+        subprocess.run([*install, *_REQUIREMENTS[name]], check=True)
         (venv / "installed").touch()
     return venv / "bin"

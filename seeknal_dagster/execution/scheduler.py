@@ -79,7 +79,7 @@ def run_graph(
             outcome = runner.execute(node_id, force=force and not is_built, reset=reset, log=log)
         return outcome
 
-    workers = workers or min(os.cpu_count() or 1, _MOST_WORKERS)
+    workers = workers or min(os.process_cpu_count() or 1, _MOST_WORKERS)
     with chdir(project.root), ThreadPoolExecutor(workers) as pool:
         try:
             while sorter.is_active():

@@ -31,6 +31,18 @@ def test_every_kind_of_table_may_be_returned(shop, expression):
     assert shop.records("FROM transform.out") == [{"id": 1, "amount": 10}, {"id": 2, "amount": 20}]
 
 
+def test_annotations_may_name_what_only_a_type_checker_imports(shop):
+    shop.python(
+        """
+        @transform(inputs=['source.orders'])
+        def out(ctx: Unimported) -> Unimported:
+            return ctx.ref('source.orders')[['id']]
+        """
+    )
+    shop.run()
+    assert shop.rows("transform.out") == [(1,), (2,)]
+
+
 def test_a_relation_keeps_its_types_and_values(shop):
     shop.returning(f"return ctx.duckdb.sql({EXACT!r})")
     shop.run()
