@@ -30,13 +30,27 @@ def spark_errors(sql: str | None) -> Iterator[None]:
     from pyspark.errors import PySparkException
 
     try:
-        yield
-    except Py4JJavaError as error:
-        raise BuildError(_java_message(error.java_exception), sql=sql) from error
+        try:
+            yield
+        except Py4JJavaError as error:  # Reading it asks the JVM, which may be gone by now.
+            raise BuildError(_java_message(error.java_exception), sql=sql) from error
     except (Py4JNetworkError, ConnectionError) as error:
         raise BuildError(_JVM_IS_GONE, sql=sql) from error
     except (PySparkException, Py4JError) as error:
-        raise BuildError(_shortened(str(error)), sql=sql) from error
+        # Py4J reports some lost connections as a class that does not exist.
+        is_gone = isinstance(error, Py4JError) and not _jvm_answers()
+        raise BuildError(_JVM_IS_GONE if is_gone else _shortened(str(error)), sql=sql) from error
+
+
+def _jvm_answers() -> bool:
+    from py4j.protocol import Py4JError
+    from pyspark.sql import SparkSession
+
+    try:
+        SparkSession.getActiveSession()
+    except Py4JError, ConnectionError:
+        return False
+    return True
 
 
 def _java_message(exception: Any) -> str:
