@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 DIE = Path(__file__).with_name("die.py")
 OURS = "seeknal_dagster"
 

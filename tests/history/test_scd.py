@@ -74,6 +74,7 @@ def test_generated_loads_agree_with_a_model(project, kind, deletes, days=9):
 )
 @pytest.mark.usefixtures("either_layout")
 @pytest.mark.parametrize("kind", [1, 2, 3, 4])
+@pytest.mark.slow
 def test_dated_rows_give_one_history_in_any_order(project, kind, seed, loads=6):
     draw, arrived = random.Random(f"{kind} {seed}"), set()
     facts = [
@@ -92,6 +93,7 @@ def test_dated_rows_give_one_history_in_any_order(project, kind, seed, loads=6):
 
 
 @pytest.mark.parametrize("kind", [1, 2, 3, 4])
+@pytest.mark.slow
 def test_dated_rows_that_arrive_in_order_agree_with_the_model(project, kind, monkeypatch):
     patch_small_tables(monkeypatch)
     draw, versions = random.Random(kind), []

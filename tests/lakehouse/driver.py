@@ -55,13 +55,14 @@ def start_driver(folder, version):
 
 
 def _start(folder, version):
-    extensions = [_DELTA]
+    # Before JAVA_HOME changes, since another Java may not trust Maven's mirror.
+    classpath, extensions = jars("pom.xml", folder, "-P", version), [_DELTA]
     if version == WITH_ICEBERG:
         extensions.append(_ICEBERG)
         sys.path.insert(0, str(CHECKOUT / ".venv/spark-4.1"))
         os.environ["JAVA_HOME"] = str(CHECKOUT / ".venv/java-21/lib/jvm")
     config = QUICK | {
-        "spark.jars": ",".join(jars("pom.xml", folder, "-P", version)),
+        "spark.jars": ",".join(classpath),
         "spark.sql.extensions": ",".join(extensions),
         "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
         "spark.sql.warehouse.dir": str(folder),

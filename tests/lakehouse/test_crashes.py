@@ -9,6 +9,8 @@ import pytest
 from tests.faults.test_crashes import die
 from tests.lakehouse.lakes import Lake, values
 
+pytestmark = pytest.mark.slow
+
 ICEBERG = "pyiceberg.catalog.sql:SqlCatalog.commit_table"
 
 

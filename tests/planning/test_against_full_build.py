@@ -88,7 +88,9 @@ def tables(project, ids):
         }
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 8))]
+)
 def test_every_table_equals_a_full_builds(project, tmp_path, seed):
     world = World(project, random.Random(seed))
     for name in "st":
