@@ -104,6 +104,7 @@ def test_command_line(case):
     assert {id for id in again.built if not id.startswith("rule.")} == set()
 
 
+@pytest.mark.slow
 def test_dagster(case):
     result = run_job(case.root, succeeds=not case.failing_rules, params=case.facts["params"])
     assert failures(result).keys() == case.failing_rules
@@ -119,6 +120,7 @@ def test_dagster(case):
     assert {id for id in afterwards.built if not id.startswith("rule.")} == set()
 
 
+@pytest.mark.slow
 def test_dagster_from_the_manifest_that_seeknal_wrote(case):
     manifest = json.loads((case.expected / "manifest.json").read_text())
     for node in manifest["nodes"].values():
