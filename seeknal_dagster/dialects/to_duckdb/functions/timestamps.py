@@ -231,13 +231,20 @@ category.add(
     (_NOON, "1709209845500000"),
     "epoch_us({input})",
 )
-category.add(
+
+
+@category.define(
     "timestamp_seconds(input: number)",
     "The instant that many seconds after 1970 began.",
     ("90", "1970-01-01 00:01:30"),
-    lambda seconds: cast(seconds, TIMESTAMP),
     safe_when="{input} BETWEEN -9e12 AND 9e12",
 )
+def _timestamp_seconds(seconds: Value) -> Value:
+    if seconds.type.is_floating:
+        seconds = typed(f"CASE WHEN isfinite({seconds}) THEN {seconds} END", seconds.type)
+    return cast(seconds, TIMESTAMP)
+
+
 category.add(
     "timestamp_millis(input: bigint) -> timestamp",
     "The instant that many milliseconds after 1970 began.",

@@ -79,6 +79,23 @@ def java_text(value: Value) -> str:
     return f"if(abs({value}) < 0.000001, {let(digits, scientific)}, {to_text(value)})"
 
 
+def _fewest_digits(value: Value) -> str:
+    """The shortest text that reads back as the number. Java takes two digits if they are closer."""
+    written = f"CAST({value} AS VARCHAR)"
+    rounded = [f"format('{{:.{places}e}}', CAST({value} AS DOUBLE))" for places in range(1, 9)]
+    if value.type.name == "double":
+        return f"if(abs({value}) BETWEEN 5e-324 AND 1e-322, {rounded[0]}, {written})"
+    # For some floats, DuckDB writes all the digits of its double.
+    is_tiny = f"abs({value}) BETWEEN 1e-46 AND 1e-37"
+    tries = " ".join(
+        f"WHEN {is_tiny if places < 5 else 'true'} AND TRY_CAST({text} AS FLOAT) = {value} "
+        f"THEN CAST(CAST({text} AS DOUBLE) AS VARCHAR)"
+        for places, text in enumerate(rounded, 1)
+    )
+    is_short = f"length({written}) <= 8 OR {written} <> CAST(CAST({value} AS DOUBLE) AS VARCHAR)"
+    return f"CASE WHEN ({is_short}) AND NOT {is_tiny} THEN {written} {tries} END"
+
+
 def _write_floating(value: Value) -> str:
     """Java's notation: plain from 0.001 up to ten million, and otherwise like `1.5E10`."""
 
@@ -95,14 +112,15 @@ def _write_floating(value: Value) -> str:
         )
         return f"{number} || 'E' || CAST({exponent} AS VARCHAR)"
 
-    size = f"abs({value})"
-    magnitude = let(f"ltrim(CAST({value} AS VARCHAR), '-')", scientific)
-    return (
-        f"CASE WHEN abs({value}) >= 1e-3 AND abs({value}) < 1e7 OR {value} = 0 "
-        f"THEN CAST({value} AS VARCHAR) WHEN isnan({value}) THEN 'NaN' "
-        f"WHEN {size} = 5e-324 THEN if({value} < 0, '-4.9E-324', '4.9E-324') "
-        f"ELSE if({value} < 0, '-', '') || if(isinf({value}), 'Infinity', {magnitude}) END"
-    )
+    def in_notation(written: str) -> str:
+        magnitude = let(f"ltrim({written}, '-')", scientific)
+        return (
+            f"CASE WHEN abs({value}) >= 1e-3 AND abs({value}) < 1e7 OR {value} = 0 "
+            f"THEN {written} WHEN isnan({value}) THEN 'NaN' "
+            f"ELSE if({value} < 0, '-', '') || if(isinf({value}), 'Infinity', {magnitude}) END"
+        )
+
+    return let(_fewest_digits(value), in_notation)
 
 
 def _write_time(moment: Value) -> Value:
