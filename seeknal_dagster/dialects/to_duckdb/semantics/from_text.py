@@ -6,7 +6,13 @@ So a cheap test sends the usual spelling to DuckDB's cast, and a pattern settles
 
 from functools import cache
 
-from seeknal_dagster.dialects.to_duckdb.semantics.clock import ZONE, from_wall_clock, zone_to_utc
+from seeknal_dagster.dialects.to_duckdb.semantics.clock import (
+    ZONE,
+    from_wall_clock,
+    utc_to_zone,
+    wall_clock,
+    zone_to_utc,
+)
 from seeknal_dagster.dialects.to_duckdb.semantics.values import Refusal, Value, atom, let, text
 from seeknal_dagster.engines.datatypes import MAX_PRECISION, STRING, TIMESTAMP, DataType
 
@@ -106,15 +112,17 @@ def _read_timestamp(value: Value, target: DataType) -> str:
     def assemble(parts: str) -> str:
         hour, minute, second = (f"lpad({parts}.{name}, 2, '0')" for name in "hns")
         time = f"{hour} || ':' || {minute} || ':' || {second} || '.' || rpad({parts}.f, 6, '0')"
-        day = _date_of(parts)
+        day, zone = _date_of(parts), atom(f"{parts}.z", STRING)
+        is_zone = f"regexp_full_match({zone}, {text(ZONE)})"
         if target == TIMESTAMP:
-            day = f"CASE WHEN {parts}.y = '' AND {parts}.h <> '' THEN today() ELSE {day} END"
+            # A time with no date is on the present day of its own zone.
+            there = utc_to_zone(wall_clock(Value("now()", TIMESTAMP)), zone)
+            today = f"CASE WHEN {is_zone} THEN CAST({there} AS DATE) ELSE today() END"
+            day = f"CASE WHEN {parts}.y = '' AND {parts}.h <> '' THEN {today} ELSE {day} END"
         local = f"CASE WHEN {hour} < '24' THEN TRY({day} + TRY_CAST({time} AS TIME)) END"
-        zone = atom(f"{parts}.z", STRING)
 
         def zoned(moment: str) -> str:
             result = zone_to_utc(moment, zone) if target == TIMESTAMP else moment
-            is_zone = f"regexp_full_match({zone}, {text(ZONE)})"
             return f"CASE WHEN {zone} = '' THEN {moment} WHEN {is_zone} THEN {result} END"
 
         return let(local, zoned)
