@@ -119,8 +119,10 @@ def test_dml_runs_once_and_rounds_nothing(project, dialect, half):
     assert error.count("Cannot write") == error.count("INTEGER cannot hold exactly") == 1, error
     assert lake.rows() == [(1, "B"), (5, "b"), (None, "c")]
     summaries = [snapshot.summary for snapshot in lake.table().snapshots()[1:]]
-    assert last_writer(lake) == project.writer_of(lake)
-    assert len({summary["seeknal.delivery"] for summary in summaries} - {None}) == 3
+    by_spark = project.version == WITH_ICEBERG
+    marks = [(bool(s["spark.app.id"]), bool(s["seeknal.delivery"])) for s in summaries]
+    assert marks == [(by_spark, True)] * 3
+    assert len({summary["seeknal.delivery"] for summary in summaries}) == 3
 
 
 def test_an_executor_does_what_spark_cannot(project):

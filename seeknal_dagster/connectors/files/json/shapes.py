@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from seeknal_dagster.sqltext import distinct_names, quote_identifier, quote_string
 
-type Shape = "str | list[Shape] | dict[str, Shape]"
+type Shape = str | list[Shape] | dict[str, Shape]
 """As `json_structure` gives it: a type's name, a list of one shape, or an object of shapes."""
 
 _MOST_FIELDS = 1000
