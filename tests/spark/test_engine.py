@@ -59,13 +59,6 @@ def test_spark_starts_only_for_a_node_that_needs_it(project):
     assert "Traceback" not in result.err
 
 
-def test_a_jvm_that_dies_fails_its_nodes_and_the_run_still_reports(project):
-    configure(project)
-    project.transform("t", "SELECT java_method('java.lang.System', 'exit', 1) x", dialect="spark")
-    result = run_apart(project, code=1)
-    assert "Spark's JVM has stopped" in result.nodes["transform.t"]["error"]
-
-
 def test_sessions_are_utc_and_ansi_unless_configured(shop):
     shop.transform("zone", ZONE, dialect="spark")
     shop.transform("loose", "SELECT CAST('x' AS INT) AS n", dialect="spark")

@@ -4,14 +4,11 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from seeknal_dagster.connectors.connector import Access, Delivery
 from seeknal_dagster.connectors.lakehouse.fitting import Batch
+from seeknal_dagster.engines.spark.session import SparkSqlSession, spark_errors
 from seeknal_dagster.errors import NotOnSpark
-
-if TYPE_CHECKING:
-    from seeknal_dagster.engines.spark.session import SparkSqlSession
 
 LOG = logging.getLogger("seeknal_dagster")
 
@@ -44,7 +41,9 @@ def route(
     """`write` raises `NotOnSpark` only before it has written. `path` is what it changes locally."""
     if delivery.spark:
         try:
-            return write(Attempt(access, delivery, delivery.spark()))
+            session = delivery.spark()
+            with spark_errors(None):
+                return write(Attempt(access, delivery, session))
         except NotOnSpark as refusal:
             report_one_task(f"writes {table}", refusal)
     plain = replace(delivery, spark=None, spark_query=None)

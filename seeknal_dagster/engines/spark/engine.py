@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from seeknal_dagster.engines.spark import config as spark_config
-from seeknal_dagster.engines.spark.session import SparkSqlSession, spark_errors
+from seeknal_dagster.engines.spark.session import SparkSqlSession, spark_errors, unless_stopped
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.extras import import_extra
 from seeknal_dagster.project.settings import Settings
@@ -56,10 +56,11 @@ class SparkEngine:
             application.setJobDescription(description)
         self._active.add(tag)
         try:
-            yield session
+            with spark_errors(None):
+                yield session
         finally:
             self._active.remove(tag)
-            with spark_errors(None):
+            with unless_stopped(), spark_errors(None):
                 application.cancelJobsWithTag(tag)
                 application.removeJobTag(tag)
                 session.uncache()
@@ -67,13 +68,15 @@ class SparkEngine:
     def interrupt(self) -> None:
         """Cancel the jobs that are running, from any thread. Other users of Spark keep theirs."""
         if self._root:
-            with suppress(ConnectionError):  # A JVM that has died runs nothing.
+            with unless_stopped():
                 for tag in list(self._active):
                     self._root.sparkContext.cancelJobsWithTag(tag)
 
     def close(self) -> None:
         if self._root and self._is_ours:
-            with suppress(ConnectionError):
+            from py4j.protocol import Py4JError
+
+            with suppress(Py4JError, ConnectionError):  # Its JVM is gone already.
                 self._root.stop()
 
     def _started(self) -> SparkSession:
@@ -82,14 +85,15 @@ class SparkEngine:
                 raise BuildError(str(self._failure))
             if self._root is None:
                 try:
-                    self._root = self._start()
+                    import_extra("pyspark", "spark")
+                    with spark_errors(None):
+                        self._root = self._start()
                 except BuildError as error:
                     self._failure = error
                     raise
             return self._root
 
     def _start(self) -> SparkSession:
-        import_extra("pyspark", "spark")
         from pyspark.logger import PySparkLogger
         from pyspark.sql import SparkSession
 

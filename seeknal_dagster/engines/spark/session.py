@@ -17,40 +17,52 @@ if TYPE_CHECKING:
 
 # What follows Spark's message: the SQL again, a plan, or a stack trace.
 _AFTER_THE_MESSAGE = re.compile(r"\n+(== (SQL|DataFrame)|JVM stacktrace|\tat )|(?<=\d);\n")
-_JVM_IS_GONE = (
-    "Spark's JVM has stopped. If it ran out of memory, raise `spark.driver.memory`, and run again."
-)
+_STOPPED = "Spark has stopped. If it ran out of memory, raise `spark.driver.memory`, and run again."
 _KEEP_PLAN = "spark.sql.legacy.storeAnalyzedPlanForView"
 
 
 @contextmanager
 def spark_errors(sql: str | None) -> Iterator[None]:
     """Report Spark's own message together with the SQL that caused it."""
-    from py4j.protocol import Py4JError, Py4JJavaError, Py4JNetworkError
+    from py4j.protocol import Py4JError, Py4JJavaError
     from pyspark.errors import PySparkException
 
     try:
         try:
             yield
-        except Py4JJavaError as error:  # Reading it asks the JVM, which may be gone by now.
+        except Py4JJavaError as error:
             raise BuildError(_java_message(error.java_exception), sql=sql) from error
-    except (Py4JNetworkError, ConnectionError) as error:
-        raise BuildError(_JVM_IS_GONE, sql=sql) from error
-    except (PySparkException, Py4JError) as error:
-        # Py4J reports some lost connections as a class that does not exist.
-        is_gone = isinstance(error, Py4JError) and not _jvm_answers()
-        raise BuildError(_JVM_IS_GONE if is_gone else _shortened(str(error)), sql=sql) from error
+        except (PySparkException, Py4JError) as error:
+            raise BuildError(_shortened(str(error)), sql=sql) from error
+    except Exception as error:
+        # A dying JVM shows as errors of many types, also while another error is being read.
+        if _has_stopped():
+            raise BuildError(_STOPPED, sql=sql) from error
+        raise
 
 
-def _jvm_answers() -> bool:
+@contextmanager
+def unless_stopped() -> Iterator[None]:
+    """For tidying up, which a Spark that has stopped does not need."""
+    try:
+        yield
+    except Exception:
+        if not _has_stopped():
+            raise
+
+
+def _has_stopped() -> bool:
     from py4j.protocol import Py4JError
+    from pyspark.errors import PySparkException, PySparkRuntimeError
     from pyspark.sql import SparkSession
 
     try:
-        SparkSession.getActiveSession()
-    except Py4JError, ConnectionError:
+        # Only an application that is running answers this.
+        return not SparkSession.active().sparkContext.defaultParallelism
+    except PySparkRuntimeError:  # It never started.
         return False
-    return True
+    except Py4JError, PySparkException, ConnectionError:
+        return True
 
 
 def _java_message(exception: Any) -> str:
