@@ -9,7 +9,7 @@ export DAGSTER_DISABLE_TELEMETRY := 1
 dev: .venv/installed
 	$(BIN)/seeknal-dagster dev --path example_project $(ARGS)
 
-# Everything, with real Spark, PostgreSQL, MariaDB and Chromium.
+# Everything, with real Spark, PostgreSQL, MySQL, MariaDB and Chromium.
 test: lint
 	.ci/system-packages
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)

@@ -21,6 +21,12 @@ def mariadb_server():
         yield server
 
 
+@pytest.fixture(scope="session")
+def mysql_server():
+    with servers.mysql() as server:
+        yield server
+
+
 @pytest.fixture
 def pg(postgresql_server, project):
     """An empty database, which is the project's connection `db`."""
@@ -30,6 +36,11 @@ def pg(postgresql_server, project):
 @pytest.fixture
 def maria(mariadb_server, project):
     return connect_to(project, mariadb_server.new_database())
+
+
+@pytest.fixture
+def mysql(mysql_server, project):
+    return connect_to(project, mysql_server.new_database())
 
 
 def pytest_itemcollected(item):

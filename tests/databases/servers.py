@@ -1,4 +1,4 @@
-"""Throw-away PostgreSQL and MariaDB servers on loopback."""
+"""Throw-away PostgreSQL, MariaDB and MySQL servers on loopback."""
 
 import os
 import shutil
@@ -9,10 +9,13 @@ import tempfile
 import time
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from getpass import getuser
 from pathlib import Path
 
 import pymysql
 from adbc_driver_postgresql import dbapi
+
+from tests.projects import CHECKOUT
 
 PASSWORD = "s3cret w'rd@/%"
 
@@ -82,21 +85,40 @@ def mariadb():
         common = ["--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=8M"]
         create = ["mariadb-install-db", *common, "--skip-test-db", "--skip-name-resolve"]
         subprocess.run(create, check=True, capture_output=True, **account)
-        password = PASSWORD.replace("'", "''")
-        (folder / "users.sql").write_text(
-            f"GRANT ALL ON *.* TO keeper@'127.0.0.1' IDENTIFIED BY '{password}';\n"
-        )
-        start = [shutil.which("mariadbd") or "/usr/sbin/mariadbd", *common, "--skip-name-resolve"]
-        start += ["--bind-address=127.0.0.1", f"--port={server.port}", f"--socket={folder}/socket"]
-        start += [f"--init-file={folder}/users.sql", "--default-time-zone=+07:00"]
-        start += ["--character-set-server=utf8mb4"]
-        with _running(start, account, server, signal.SIGTERM):
+        start = [shutil.which("mariadbd") or "/usr/sbin/mariadbd", *common]
+        with _running([*start, *_serving(server, folder)], account, server, signal.SIGTERM):
             yield server
 
 
 @contextmanager
+def mysql():
+    server = Server("mysql", free_port(), "keeper", "mysql")
+    with tempfile.TemporaryDirectory(prefix="seeknal-server-") as folder:
+        # As the caller, since another user may not reach the checkout.
+        start = [CHECKOUT / ".venv/mysql/bin/mysqld", "--no-defaults", f"--user={getuser()}"]
+        start += [f"--datadir={folder}/data", "--innodb-redo-log-capacity=8M", "--skip-log-bin"]
+        subprocess.run([*start, "--initialize-insecure"], check=True, capture_output=True)
+        start += ["--mysqlx=OFF", "--performance-schema=OFF", *_serving(server, Path(folder))]
+        with _running(start, {"cwd": folder}, server, signal.SIGTERM):
+            yield server
+
+
+def _serving(server, folder):
+    """The options that MariaDB and MySQL share."""
+    user, password = f"{server.user}@'127.0.0.1'", PASSWORD.replace("'", "''")
+    (folder / "users.sql").write_text(
+        f"CREATE USER {user} IDENTIFIED BY '{password}';\nGRANT ALL ON *.* TO {user};\n"
+    )
+    return [
+        *("--bind-address=127.0.0.1", f"--port={server.port}", f"--socket={folder}/socket"),
+        *("--skip-name-resolve", f"--init-file={folder}/users.sql"),
+        *("--default-time-zone=+07:00", "--character-set-server=utf8mb4"),
+    ]
+
+
+@contextmanager
 def _home():
-    """Neither server runs as root, and another user cannot reach pytest's folders."""
+    """Debian's servers refuse root, and another user cannot reach pytest's folders."""
     with tempfile.TemporaryDirectory(prefix="seeknal-server-") as folder:
         account = {"cwd": folder}
         if os.geteuid() == 0:

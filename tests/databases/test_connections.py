@@ -55,7 +55,7 @@ def test_variables_are_expanded_and_an_unset_one_is_named(project, pg):
     project.run()
 
 
-@pytest.mark.parametrize("fixture", ["pg", "maria"])
+@pytest.mark.parametrize("fixture", ["pg", "maria", "mysql"])
 @pytest.mark.parametrize("place", ["connection", "source_defaults", "params", "environment"])
 def test_no_secret_is_shown_or_stored(project, request, monkeypatch, fixture, place):
     server, secret = request.getfixturevalue(fixture), "tr0ub$ador"
@@ -156,6 +156,13 @@ def test_mariadb_stops_a_slow_query_and_names_what_a_login_lacks(project, maria)
         assert message in nodes[f"source.t{at}"]["error"]
 
 
+def test_mysql_stops_a_slow_query(project, mysql):
+    mysql.execute("CREATE TABLE t (n int)", "INSERT INTO t VALUES (1), (2), (3), (4), (5)")
+    slow = "SELECT n FROM t WHERE sleep(1) = 0"
+    read_table(project, "mysql", params={"query": slow, "query_timeout": 1})
+    assert "maximum statement execution time exceeded" in error_of(project, "source.t")
+
+
 def test_a_connection_that_ends_in_the_middle_of_a_read_stores_nothing(project, pg, mariadb_server):
     maria = mariadb_server.new_database()
     write_profile(project, db=pg.profile, maria=maria.profile)
@@ -176,11 +183,11 @@ def test_a_connection_that_ends_in_the_middle_of_a_read_stores_nothing(project, 
     assert project.data_files() == []
 
 
-@pytest.fixture(params=["pg", "maria", "sqlite", "duckdb"])
+@pytest.fixture(params=["pg", "maria", "mysql", "sqlite", "duckdb"])
 def schema(request, project):
     """The schema in which the connection `db` has a table of orders."""
     script = ("CREATE TABLE orders (id bigint, note text)", "INSERT INTO orders VALUES (1, 'a')")
-    if request.param in ("pg", "maria"):
+    if request.param in ("pg", "maria", "mysql"):
         (server := request.getfixturevalue(request.param)).execute(*script)
         return "public" if request.param == "pg" else server.database
     write_profile(project, db={"type": request.param, "path": "shop.db"})

@@ -39,11 +39,15 @@ def test_only_new_rows_are_read_and_children_see_all(project, events):
     assert len(ids(project)) == 8
 
 
-@pytest.mark.parametrize(("fixture", "type"), [("pg", "timestamp"), ("maria", "datetime(6)")])
-def test_any_series_of_loads_equals_the_table(project, request, fixture, type):
+@pytest.mark.parametrize(
+    ("fixture", "source"),
+    [("pg", "postgresql"), ("mysql", "mysql"), ("maria", "mysql"), ("maria", "starrocks")],
+)
+def test_any_series_of_loads_equals_the_table(project, request, fixture, source):
     server, chance, day, count = request.getfixturevalue(fixture), random.Random(6), 1, 0
+    type = "timestamp" if fixture == "pg" else "datetime(6)"
     server.execute(f"CREATE TABLE t (id int, seen {type})")
-    read_table(project, server.type, freshness=FRESHNESS)
+    read_table(project, source, freshness=FRESHNESS)
     for _ in range(12):
         for _ in range(chance.randrange(3)):
             day, count = day + chance.randrange(2), count + 1

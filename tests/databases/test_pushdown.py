@@ -120,7 +120,7 @@ STEPS = [
 ]
 
 
-@pytest.fixture(params=ALL.split())
+@pytest.fixture(params=[*ALL.split(), "maria"])
 def type(request, project):
     """A table whose collation ignores letter case, and with NaN where the database has it."""
     insert = f"INSERT INTO t VALUES {ROWS}"
@@ -131,8 +131,9 @@ def type(request, project):
             insert,
             "INSERT INTO t (id, x, day) VALUES (10, 'NaN', 'infinity')",
         )
-    elif request.param == "mysql":
-        request.getfixturevalue("maria").execute(TABLE.format("", "datetime(6)"), insert)
+    elif request.param in ("mysql", "maria"):
+        request.getfixturevalue(request.param).execute(TABLE.format("", "datetime(6)"), insert)
+        return "mysql"
     else:
         write_profile(project, db={"type": "sqlite", "path": "shop.db"})
         with closing(sqlite3.connect(project.root / "shop.db")) as connection:
@@ -186,6 +187,27 @@ def test_steps(project, type):
     pushed = compare(project, type, [steps for steps, _ in STEPS])
     assert pushed == [type in databases for _, databases in STEPS]
     assert project.rows("SELECT id FROM source.on2") == project.rows("SELECT id FROM source.off2")
+
+
+@pytest.mark.parametrize(("one", "other"), [("A", "a"), ("a", "a "), ("e", "é")])
+def test_texts_that_the_collation_finds_equal_stay_apart(project, type, one, other):
+    """A server may merge two expressions that differ only in such texts."""
+    conditions = [
+        "name BETWEEN '{}' AND '{}'",
+        "name IN ('{}', '{}')",
+        "name = '{}' OR name = '{}'",
+        "name = '{}' AND name <> '{}'",
+        "coalesce(name, '{}') <> coalesce(name, '{}')",
+    ]
+    counts = {
+        name: {"function": "sum", "column": "id", "where": f"name = '{text}'"}
+        for name, text in {"one": one, "other": other}.items()
+    }
+    tags = {"one": f"name || '{one}'", "other": f"name || '{other}'"}
+    cases = [[{"filter": each.format(one, other)}] for each in conditions]
+    cases += [[{"aggregate": {"aggregations": counts}}], [{"derive": tags}, {"sort": ["n"]}]]
+    cases += [[{"aggregate": {"group_by": ["n"], "aggregations": counts, "having": "other > 0"}}]]
+    assert all(compare(project, type, cases)[: len(conditions)])
 
 
 def test_random_filters(project, type):

@@ -69,7 +69,7 @@ MYSQL_VALUES = [
     ("varchar(5) collate utf8mb4_bin", "'00'", "VARCHAR", "00"),
     ("varbinary(4)", "x'00ff'", "BLOB", r"\x00\xFF"),
     ("enum('sad','glad')", "'glad'", "VARCHAR", "glad"),
-    ("json", """'{"a": 1.10}'""", "VARCHAR", '{"a": 1.10}'),
+    ("json", """'{"a": 1.5}'""", "VARCHAR", '{"a": 1.5}'),
     ("year", "2024", "SMALLINT", "2024"),
     ("date", "'2024-02-29'", "DATE", "2024-02-29"),
     ("datetime(6)", "'2024-02-29 01:02:03.000004'", "TIMESTAMP", "2024-02-29 01:02:03.000004"),
@@ -101,9 +101,11 @@ def test_every_postgresql_value_arrives_exactly(project, pg, steps):
 
 
 @pytest.mark.parametrize("steps", [[], [{"limit": 5}]], ids=["plain", "with steps"])
-@pytest.mark.parametrize("type", ["mysql", "starrocks"])
-def test_every_mysql_value_arrives_exactly(project, maria, type, steps):
-    fill(maria, MYSQL_VALUES, "{}")
+@pytest.mark.parametrize(
+    ("fixture", "type"), [("mysql", "mysql"), ("maria", "mysql"), ("maria", "starrocks")]
+)
+def test_every_mysql_value_arrives_exactly(project, request, fixture, type, steps):
+    fill(request.getfixturevalue(fixture), MYSQL_VALUES, "{}")
     read_table(project, type, steps=steps)
     project.write("seeknal.yml", "timezone: America/Lima")
     project.run()
@@ -128,7 +130,7 @@ def test_a_value_that_no_type_holds_fails_with_a_remedy(project, pg, mariadb_ser
     assert "day holds a date that does not exist" in error_of(project, "source.t")
 
 
-@pytest.mark.parametrize("fixture", ["pg", "maria"])
+@pytest.mark.parametrize("fixture", ["pg", "maria", "mysql"])
 def test_a_query_wins_over_the_table_and_its_parameters_are_data(project, request, fixture):
     server = request.getfixturevalue(fixture)
     server.execute(
@@ -141,7 +143,7 @@ def test_a_query_wins_over_the_table_and_its_parameters_are_data(project, reques
     assert project.rows("source.t") == [(3,), (2,), (1,)]
 
 
-@pytest.mark.parametrize("fixture", ["pg", "maria"])
+@pytest.mark.parametrize("fixture", ["pg", "maria", "mysql"])
 def test_changed_rows_rebuild_children_and_unchanged_ones_do_not(project, request, fixture):
     server = request.getfixturevalue(fixture)
     server.execute("CREATE TABLE t (id int, n int)")

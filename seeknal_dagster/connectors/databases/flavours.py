@@ -89,7 +89,9 @@ def _finite(text: str) -> float:
 
 def _mysql_text(text: str) -> str:
     # What a backslash means depends on the server's `sql_mode`.
-    return f"_utf8mb4 X'{text.encode().hex()}'" if "\\" in text else quote_string(text)
+    as_bytes = f"X'{text.encode().hex()}'" if "\\" in text else f"_binary{quote_string(text)}"
+    # MySQL takes expressions for the same when their texts are equal in its collation: 'a', 'A'.
+    return f"CONVERT({as_bytes} USING utf8mb4)"
 
 
 def _sqlite_double(text: str) -> str:
@@ -166,6 +168,18 @@ MYSQL = Flavour(
         "order": "({0} IS NULL) {3}, {0} {1}",
     },
     obstacles={"text key": "MySQL sorts and groups text by its first `max_sort_length` bytes"},
+)
+
+# Only the plain constants that bound an incremental read or a partition.
+STARROCKS = Flavour(
+    "StarRocks",
+    MYSQL.identifier,
+    literals={
+        **dict.fromkeys(("integer", "decimal"), _number),
+        **dict.fromkeys(("date", "timestamp", "instant"), quote_string),
+    },
+    exact_text="{0}",
+    forms={},
 )
 
 SQLITE = Flavour(

@@ -18,7 +18,7 @@ from seeknal_dagster.connectors.databases.database import (
     cursor_batches,
     decimal_that_holds,
 )
-from seeknal_dagster.connectors.databases.flavours import MYSQL
+from seeknal_dagster.connectors.databases.flavours import MYSQL, STARROCKS
 from seeknal_dagster.connectors.databases.source import UNSEEN, RemoteSource
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.extras import import_extra
@@ -123,6 +123,8 @@ class MySQL(Database):
 
 
 class StarRocks(MySQL):
+    flavour = STARROCKS
+
     def _limit(self, seconds: int) -> str:
         return f"SET query_timeout = {seconds}"
 
