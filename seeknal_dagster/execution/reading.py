@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, chdir, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -60,7 +60,7 @@ def open_access(bound: BoundProject) -> Iterator[Access]:
     """Access for a connector outside any run, with no secret in its errors."""
     from seeknal_dagster.connectors.connector import Access
 
-    with ExitStack() as stack:
+    with chdir(bound.project.root), ExitStack() as stack:
         session = DuckDBSession(stack.enter_context(connect(bound.project.settings.timezone)))
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         try:

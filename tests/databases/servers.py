@@ -26,10 +26,12 @@ class Server:
     port: int
     user: str
     database: str
+    certificate: Path | None = None
 
     @property
     def profile(self):
-        return {**vars(self), "host": "127.0.0.1", "password": PASSWORD}
+        keys = {key: getattr(self, key) for key in ("type", "port", "user", "database")}
+        return {**keys, "host": "127.0.0.1", "password": PASSWORD}
 
     def connect(self):
         if self.type == "mysql":
@@ -62,7 +64,7 @@ def free_port():
 
 
 @contextmanager
-def postgresql():
+def postgresql(*, tls=False):
     """Its default collation is a linguistic one, as on most real servers."""
     programs = max(Path("/usr/lib/postgresql").glob("*/bin"), default=Path())
     server = Server("postgresql", free_port(), "keeper", "postgres")
@@ -74,18 +76,24 @@ def postgresql():
         subprocess.run(create, check=True, capture_output=True, **account)
         start = [programs / "postgres", "-D", "data", "-F", "-h", "127.0.0.1", "-k", ""]
         start += ["-p", str(server.port), "-c", "timezone=Asia/Jakarta", "-c", "datestyle=German"]
+        if tls:
+            server = replace(server, certificate=write_certificate(folder / "data", **account))
+            start += ["-c", "ssl=on"]
         with _running(start, account, server, signal.SIGINT):
             yield server
 
 
 @contextmanager
-def mariadb():
+def mariadb(*, tls=False):
     server = Server("mysql", free_port(), "keeper", "mysql")
     with _home() as (folder, account):
         common = ["--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=8M"]
         create = ["mariadb-install-db", *common, "--skip-test-db", "--skip-name-resolve"]
         subprocess.run(create, check=True, capture_output=True, **account)
         start = [shutil.which("mariadbd") or "/usr/sbin/mariadbd", *common]
+        if tls:
+            server = replace(server, certificate=write_certificate(folder, **account))
+            start += [f"--ssl-cert={folder}/server.crt", f"--ssl-key={folder}/server.key"]
         with _running([*start, *_serving(server, folder)], account, server, signal.SIGTERM):
             yield server
 
@@ -114,6 +122,15 @@ def _serving(server, folder):
         *("--skip-name-resolve", f"--init-file={folder}/users.sql"),
         *("--default-time-zone=+07:00", "--character-set-server=utf8mb4"),
     ]
+
+
+def write_certificate(folder, **account):
+    """Signed by itself, for the address 127.0.0.1 alone."""
+    command = ["openssl", "req", "-x509", "-noenc", "-newkey", "rsa:2048", "-subj", "/CN=tests"]
+    command += ["-addext", "subjectAltName=IP:127.0.0.1"]
+    command += ["-keyout", folder / "server.key", "-out", folder / "server.crt"]
+    subprocess.run(command, check=True, capture_output=True, **account)
+    return folder / "server.crt"
 
 
 @contextmanager

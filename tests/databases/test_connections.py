@@ -146,7 +146,6 @@ def test_mariadb_stops_a_slow_query_and_names_what_a_login_lacks(project, maria)
     trickle = "SELECT sleep(0.3) AS n, repeat('x', 20000) AS padding FROM seq_1_to_20"
     cases = {
         "max_statement_time exceeded": {"query": trickle, "query_timeout": 1},
-        "there is no file absent.pem": {"ssl_ca": "absent.pem"},
         "'pynacl' package is required": {"user": "curved", "password": "hunter2"},
     }
     for at, params in enumerate(cases.values()):

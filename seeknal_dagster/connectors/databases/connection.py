@@ -1,9 +1,10 @@
 """Where a database is: a profile's connection, under the keys that the node gives itself."""
 
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.models import OpenModel
@@ -11,6 +12,7 @@ from seeknal_dagster.project.project import Project
 
 Timeout = Annotated[int, Field(ge=1, le=2_000_000)]
 """In seconds. The servers count its milliseconds in 32 bits."""
+TlsFile = Annotated[str, AfterValidator(expanduser)]
 
 
 class Place(OpenModel):

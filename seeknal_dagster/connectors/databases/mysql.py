@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
 from seeknal_dagster.connectors.connector import Signs
-from seeknal_dagster.connectors.databases.connection import Server
+from seeknal_dagster.connectors.databases.connection import Server, TlsFile
 from seeknal_dagster.connectors.databases.database import (
     Database,
     RemoteColumn,
@@ -48,7 +47,7 @@ class MySQLServer(Server):
     port: int = Field(3306, ge=1, le=65535)
     user: str = "root"
     database: str = ""
-    ssl_ca: str | None = None
+    ssl_ca: TlsFile | None = None
     """A certificate file. With it, the server must prove its name over TLS."""
 
 
@@ -170,8 +169,6 @@ class MySQLSource(RemoteSource):
 
 
 def _connection(pymysql: ModuleType, server: MySQLServer) -> Any:
-    if server.ssl_ca and not Path(server.ssl_ca).is_file():
-        raise BuildError(f"`ssl_ca`: there is no file {server.ssl_ca}.")
     try:
         connection = pymysql.connect(
             **server.model_dump(include={"host", "port", "user", "connect_timeout", "ssl_ca"}),
@@ -186,6 +183,8 @@ def _connection(pymysql: ModuleType, server: MySQLServer) -> Any:
         )
     except RuntimeError as error:  # The user's way of logging in needs another package.
         raise BuildError(f"Cannot log in: {error}. Install it with pip.") from None
+    except OSError:  # The driver gives the errors of the network a type of its own.
+        raise BuildError(f"`ssl_ca`: there is no certificate at {server.ssl_ca}.") from None
     # This bounds only a silence, and comes into play if the server's own limit does not.
     connection._read_timeout = server.query_timeout + server.connect_timeout
     return connection

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from pydantic import Field
 
 from seeknal_dagster.connectors.connector import Access, Delivery, Signs
-from seeknal_dagster.connectors.databases.connection import Server, Timeout
+from seeknal_dagster.connectors.databases.connection import Server, Timeout, TlsFile
 from seeknal_dagster.connectors.databases.database import Database
 from seeknal_dagster.connectors.databases.source import UNSEEN, RemoteSource
 from seeknal_dagster.connectors.databases.target import DatabaseTarget
@@ -26,9 +26,9 @@ class PostgreSQLServer(Server):
     database: str = "postgres"
     default_schema: str = Field("public", alias="schema")
     sslmode: Literal["disable", "allow", "prefer", "require", "verify-ca", "verify-full"] = "prefer"
-    sslrootcert: str | None = None
-    sslcert: str | None = None
-    sslkey: str | None = None
+    sslrootcert: TlsFile | None = None
+    sslcert: TlsFile | None = None
+    sslkey: TlsFile | None = None
     lock_timeout: Timeout = 60
     """Seconds to wait for a table that someone else has locked."""
 
