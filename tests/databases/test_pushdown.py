@@ -60,13 +60,21 @@ CONDITIONS = {
     "day = '2024-01-01 10:00:00'": ALL,
     "day > current_date - 36500": ALL,
     "day < DATE '2024-01-03' - INTERVAL 12 HOUR": SERVERS,
+    "seen < now() - INTERVAL 1 QUARTER": "",
+    "day < today() - INTERVAL 1 QUARTER": SERVERS,
     "seen > day": SERVERS,
     "CAST(seen AS DATE) = '2024-01-01'": SERVERS,
     "seen >= '2024-01-01 23:59:59.5'": SERVERS,
     "NOT ok": "postgresql sqlite",
     "(n > 1) IS NOT TRUE": ALL,
     "(n > 1) = (id > 1) IS NULL": ALL,
-    "(n > 1) = id IN (1, 2)": "",
+    "(n > 1) = id IN (1, 2)": ALL,
+    "NOT n IN (7) IS TRUE": ALL,
+    "TRY_CAST(n AS TINYINT) IS NULL": "",
+    "name.upper() = 'A'": "",
+    "name COLLATE nocase = 'a'": "",
+    "name LIKE '5!%%' ESCAPE '!'": "",
+    "random() < 2": "",
     "n / 2 = 3.5": ALL,
     "lower(name) = 'a'": "",
     "name ILIKE 'É'": "",
@@ -94,6 +102,9 @@ VALUES = {
     "CAST(1.55 AS DECIMAL(5,1))": SERVERS,
     "'text'": ALL,
     "round(price)": "",
+    "len(name) + mod(id, 2)": SERVERS,
+    "sum(n) OVER ()": "",
+    "(SELECT 1) + id": "",
 }
 SUMS = {"rows": "count", "total": {"function": "sum", "column": "n", "where": "name <> 'e'"}}
 STEPS = [
@@ -112,6 +123,9 @@ STEPS = [
         "postgresql sqlite",
     ),
     ([{"filter": "id < 0"}, {"aggregate": {"aggregations": {"price": "sum"}}}], SERVERS),
+    ([{"aggregate": {"group_by": ["n"], "having": "max(id) FILTER (price > 1) > 2"}}], ALL),
+    ([{"aggregate": {"aggregations": {"a": "sum(DISTINCT id % 2)"}}}], ""),
+    ([{"aggregate": {"aggregations": {"a": "max(id, 2)"}}}], ""),
     ([{"aggregate": {"aggregations": {"price": "avg"}}}], ""),
     ([{"aggregate": {"group_by": ["n"], "mode": "rollup", "aggregations": {"id": "max"}}}], ""),
     ([{"filter": "id > 2 AND upper(name) = 'A '"}], ""),
@@ -221,6 +235,13 @@ def test_random_filters(project, type):
         return shape.format(condition(depth - 1), condition(depth - 1))
 
     assert all(compare(project, type, [[{"filter": condition(2)}] for _ in range(8)]))
+
+
+def test_a_condition_of_any_size_gives_the_same_rows(project, pg):
+    pg.execute("CREATE TABLE t AS SELECT generate_series(1, 500) AS id")
+    long = f"id IN ({', '.join(map(str, range(0, 600, 2)))})"
+    deep = " + ".join(["id"] * 600) + " > 9000"
+    assert compare(project, "postgresql", [[{"filter": long}], [{"filter": deep}]]) == [True, False]
 
 
 def test_spark_sql_is_pushed_by_its_meaning(project, pg):

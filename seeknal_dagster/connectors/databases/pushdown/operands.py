@@ -5,18 +5,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlglot import exp
-
 from seeknal_dagster.connectors.databases.flavours import Flavour, UnavailableError, family_of
+from seeknal_dagster.connectors.databases.pushdown.syntax import Expression, unparse
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.sqltext import quote_identifier
 
-_PARTS_OF_CONSTANTS = (
-    *(exp.Literal, exp.Boolean, exp.Null, exp.Paren, exp.Neg, exp.Add, exp.Sub, exp.Mul, exp.Cast),
-    *(exp.DataType, exp.DataTypeParam, exp.Interval, exp.Var),
-    *(exp.CurrentDate, exp.CurrentTimestamp),
-)
+_CLOCKS = {"current_date", "current_timestamp"}
+_UNITS = ("years", "quarters", "months", "weeks", "days", "hours", "minutes", "seconds")
+# The parser writes `INTERVAL 2 DAY` with `to_days` and `trunc`.
+_PARTS_OF_CONSTANTS = {
+    *("constant", "cast", "try_cast", "+", "-", "*", "now", "today", "trunc"),
+    *(f"to_{unit}" for unit in (*_UNITS, "milliseconds", "microseconds")),
+}
 
 
 class Value(NamedTuple):
@@ -34,10 +35,6 @@ def scale_of(type: str) -> int:
     return int(found[1]) if (found := re.fullmatch(r"DECIMAL\(\d+,(\d+)\)", type)) else 0
 
 
-def is_constant(node: exp.Expr) -> bool:
-    return all(isinstance(part, _PARTS_OF_CONSTANTS) for part in node.walk())
-
-
 class Operands(ABC):
     """DuckDB itself types every part and computes every constant, so no rule of it is copied."""
 
@@ -50,7 +47,18 @@ class Operands(ABC):
         """The database's own forms that the part being translated has used."""
 
     @abstractmethod
-    def __call__(self, node: exp.Expr) -> Value: ...
+    def __call__(self, node: Expression) -> Value: ...
+
+    def is_constant(self, node: Expression) -> bool:
+        if (name := node.column) is not None:  # The parser takes a clock for a column.
+            return node.is_plain and name.lower() in _CLOCKS - self.columns.keys()
+        is_known = node.is_plain and node.name in _PARTS_OF_CONSTANTS
+        return is_known and all(map(self.is_constant, node.operands))
+
+    def listed(self, *nodes: Expression) -> str:
+        """In DuckDB's SQL."""
+        trees = [node.tree | {"alias": ""} for node in nodes]
+        return unparse(self.session, trees).removeprefix("SELECT ")
 
     def form(self, operation: str, *operands: object) -> str:
         sql = self.flavour.form(operation, *operands)
@@ -73,30 +81,30 @@ class Operands(ABC):
             raise UnavailableError("0.0 and -0.0 are equal, and the database may keep the other")
         return self.sortable(value)
 
-    def type_of(self, *nodes: exp.Expr) -> str:
+    def type_of(self, *nodes: Expression) -> str:
         """The type of one part, or the one that several are brought to."""
-        listed = ", ".join(node.sql("duckdb") for node in nodes)
         try:
+            listed = self.listed(*nodes)
             return self.session.columns(f"SELECT coalesce({listed}) FROM {self._no_rows}")[0].type
         except BuildError:
             raise UnavailableError("its operands have no common type") from None
 
-    def constant(self, node: exp.Expr, type: str) -> Value:
+    def constant(self, node: Expression, type: str) -> Value:
         try:
-            return Value(self.flavour.constant(self.session, node.sql("duckdb"), type), type)
+            return Value(self.flavour.constant(self.session, self.listed(node), type), type)
         except BuildError:
             raise UnavailableError(f"one of its constants is not a {type}") from None
 
-    def alike(self, nodes: Sequence[exp.Expr]) -> list[Value]:
+    def alike(self, nodes: Sequence[Expression]) -> list[Value]:
         type = self.type_of(*nodes)
         return [self.converted(node, type) for node in nodes]
 
-    def converted(self, node: exp.Expr, type: str) -> Value:
-        if isinstance(node, exp.Null):
+    def converted(self, node: Expression, type: str) -> Value:
+        if node.literal("NULL_LITERAL") is not None:
             return Value("NULL", type)
-        if is_constant(node) and scale_of(self.type_of(node)) <= scale_of(type):
+        if self.is_constant(node) and scale_of(self.type_of(node)) <= scale_of(type):
             return self.constant(node, type)
-        if is_constant(node) and family_of(type) == "double":
+        if self.is_constant(node) and family_of(type) == "double":
             return self.constant(node, type)
         value, wanted = self(node), family_of(type)
         if value.type == type or value.family == wanted == "integer":
@@ -110,7 +118,7 @@ class Operands(ABC):
             raise UnavailableError(f"{name} may turn {value.type} into {type} in another way")
         return Value(self.form(operation, value.sql), type)
 
-    def of_family(self, node: exp.Expr, *families: str) -> Value:
+    def of_family(self, node: Expression, *families: str) -> Value:
         value = self(node)
         if value.family not in families:
             raise UnavailableError(f"{self.flavour.name} may give another result for {value.type}")

@@ -4,18 +4,22 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sqlglot import exp, parse_one
-from sqlglot.errors import SqlglotError
-
 from seeknal_dagster.connectors.databases.flavours import Flavour, UnavailableError
-from seeknal_dagster.connectors.databases.pushdown.expressions import Expressions
+from seeknal_dagster.connectors.databases.pushdown.expressions import AGGREGATES, Expressions
 from seeknal_dagster.connectors.databases.pushdown.operands import Value
+from seeknal_dagster.connectors.databases.pushdown.syntax import (
+    Expression,
+    Tree,
+    expression,
+    parse,
+    unparse,
+)
 from seeknal_dagster.connectors.databases.pushdown.verdicts import Verdict
 from seeknal_dagster.engines.session import Session
 from seeknal_dagster.errors import BuildError
 from seeknal_dagster.results import Column
 
-_CLAUSES = {"expressions", "from_", "where", "group", "having", "distinct", "order", "limit"}
+_STAR = {"class": "STAR", "type": "STAR"}
 _BEYOND = "it needs more than choosing, computing, grouping, sorting and limiting rows"
 
 
@@ -38,7 +42,7 @@ class StepTranslator:
 
     def whole(self, query: str) -> Relation:
         try:
-            translated = self._select(_parsed(query)).query
+            translated = self._select(parse(self.session, query)).query
         except RecursionError:
             raise UnavailableError("it is nested too deeply") from None
         return Relation(translated, self.session.columns(query))
@@ -47,8 +51,8 @@ class StepTranslator:
         """For a filter that cannot be translated whole: the input, less some rows that it drops."""
         conditions = []
         with suppress(UnavailableError, RecursionError):
-            where, translate = _parsed(query).args["where"].this, self._expressions(self.input)
-            for part in _conjuncts(where):
+            translate = self._expressions(self.input)
+            for part in _conjuncts(parse(self.session, query)):
                 with suppress(UnavailableError):
                     conditions.append(translate.condition(part))
         kept = f"SELECT * FROM ({self.input.query}) AS t WHERE {' AND '.join(conditions)}"
@@ -60,79 +64,102 @@ class StepTranslator:
         translate.respellings = self.respellings
         return translate
 
-    def _select(self, select: exp.Expr) -> Relation:
-        clauses = {key: part for key, part in select.args.items() if part}
-        if not isinstance(select, exp.Select) or not {"from_"} <= clauses.keys() <= _CLAUSES:
+    def _select(self, select: Tree) -> Relation:
+        if not _is_simple(select):
             raise UnavailableError(_BEYOND)
-        table = clauses["from_"].this
-        is_input = isinstance(table, exp.Table) and table.name == self.input_name
-        if is_input and len(clauses) == 2 and select.expressions == [exp.Star()]:
+        table = select["from_table"]
+        is_input = table.get("table_name") == self.input_name
+        if is_input and _keeps_all(select):
             return self.input
+        if not (is_input or table["type"] == "SUBQUERY"):
+            raise UnavailableError(_BEYOND)
         try:
-            source = self.input if is_input else self._select(table.this)
+            source = self.input if is_input else self._select(table["subquery"]["node"])
             return self._clauses(select, source, self._expressions(source))
         except UnavailableError:
             self._survey(select)
             raise
 
-    def _survey(self, select: exp.Select) -> None:
+    def _survey(self, select: Tree) -> None:
         """Judge the functions that the translation did not reach."""
-        where = select.args.get("where")
-        parts = [item.unalias() for item in select.expressions]
+        parts = [*map(expression, select["select_list"]), *_conjuncts(select)]
         with suppress(BuildError):
-            columns = self.session.columns(select.args["from_"].sql("duckdb"))
-            parts += _conjuncts(where.this) if where else []
+            columns = self.session.columns(unparse(self.session, [_STAR], select["from_table"]))
             self._expressions(Relation("", columns)).survey(parts)
 
-    def _clauses(self, select: exp.Select, source: Relation, translate: Expressions) -> Relation:
-        group, distinct = select.args.get("group"), select.args.get("distinct")
-        if distinct and distinct.args.get("on"):
+    def _clauses(self, select: Tree, source: Relation, translate: Expressions) -> Relation:
+        modifiers = {modifier["type"]: modifier for modifier in select["modifiers"]}
+        distinct = modifiers.get("DISTINCT_MODIFIER")
+        if distinct and distinct["distinct_on_targets"]:
             raise UnavailableError("the database may keep another row of each key")
-        if group and not all(isinstance(key, exp.Column) for key in group.iter_expressions()):
+        group = list(map(expression, select["group_expressions"]))
+        if not all(key.column for key in group):
             raise UnavailableError(_BEYOND)
         items: list[tuple[str, Value]] = []
-        for item in select.expressions:
-            if item == exp.Star():
+        for item in map(expression, select["select_list"]):
+            if item.name == "star" and item.is_plain:
                 items += [(name, translate.columns[name.lower()]) for name, _ in source.columns]
                 continue
-            value = translate(item.unalias())
-            if group and isinstance(item, exp.Column):
+            value = translate(item)
+            if group and item.column:
                 value = Value(translate.key(value), value.type)
-            items.append((item.alias_or_name, value))
+            items.append((item.alias, value))
         values = [translate.key(value) if distinct else value.sql for _, value in items]
         listed = ", ".join(f"{value} AS c{at}" for at, value in enumerate(values))
         sql = f"SELECT {'DISTINCT ' * bool(distinct)}{listed}\nFROM ({source.query}) AS t"
-        if where := select.args.get("where"):
-            sql += f"\nWHERE {translate.condition(where.this)}"
+        if where := select["where_clause"]:
+            sql += f"\nWHERE {translate.condition(expression(where))}"
         if group:
-            keys = (translate.key(translate(key)) for key in group.expressions)
-            sql += f"\nGROUP BY {', '.join(keys)}"
-        if having := select.args.get("having"):
-            if not all(c.find_ancestor(exp.AggFunc) for c in having.find_all(exp.Column)):
+            sql += f"\nGROUP BY {', '.join(translate.key(translate(key)) for key in group)}"
+        if select["having"]:
+            if _has_bare_column(having := expression(select["having"])):
                 raise UnavailableError("`having` mixes aggregates with output columns")
-            sql += f"\nHAVING {translate.condition(having.this)}"
-        if order := select.args.get("order"):
-            sql += f"\nORDER BY {', '.join(_sort_key(key, translate) for key in order.expressions)}"
-        if limit := select.args.get("limit"):
-            sql += f"\nLIMIT {int(limit.expression.name)}"
+            sql += f"\nHAVING {translate.condition(having)}"
+        if order := modifiers.get("ORDER_MODIFIER"):
+            sql += f"\nORDER BY {', '.join(_sort_key(key, translate) for key in order['orders'])}"
+        if limit := modifiers.get("LIMIT_MODIFIER"):
+            sql += f"\nLIMIT {_row_count(limit)}"
         return Relation(sql, tuple(Column(name, value.type) for name, value in items))
 
 
-def _parsed(query: str) -> exp.Expr:
-    try:
-        return parse_one(query, read="duckdb")
-    except SqlglotError:
-        raise UnavailableError("its SQL is particular to the engine") from None
+def _is_simple(select: Tree) -> bool:
+    """Whether it has only the clauses that are translated."""
+    if select["type"] != "SELECT_NODE":
+        return False
+    table = select["from_table"]
+    others = [select["cte_map"]["map"], select["qualify"], select["sample"], table["sample"]]
+    others += [table.get("column_name_alias"), select["group_sets"][1:]]
+    return not any(others) and select["aggregate_handling"] == "STANDARD_HANDLING"
 
 
-def _conjuncts(condition: exp.Expr) -> list[exp.Expr]:
-    condition = condition.unnest()
-    return list(condition.flatten()) if isinstance(condition, exp.And) else [condition]
+def _keeps_all(select: Tree) -> bool:
+    first, *others = map(expression, select["select_list"])
+    clauses = (select[key] for key in ("modifiers", "where_clause", "group_sets", "having"))
+    return first.name == "star" and first.is_plain and not others and not any(clauses)
 
 
-def _sort_key(key: exp.Ordered, translate: Expressions) -> str:
-    direction = "DESC" if key.args.get("desc") else "ASC"
-    nulls = ("FIRST", "DESC") if key.args.get("nulls_first") else ("LAST", "ASC")
-    return translate.flavour.form(
-        "order", translate.sortable(translate(key.this)), direction, *nulls
-    )
+def _conjuncts(select: Tree) -> tuple[Expression, ...]:
+    if not select.get("where_clause"):
+        return ()
+    condition = expression(select["where_clause"])
+    return condition.operands if condition.name == "and" else (condition,)
+
+
+def _has_bare_column(node: Expression) -> bool:
+    if node.name in AGGREGATES:
+        return False
+    return node.column is not None or any(map(_has_bare_column, node.operands))
+
+
+def _sort_key(key: Tree, translate: Expressions) -> str:
+    direction = "DESC" if key["type"] == "DESCENDING" else "ASC"
+    nulls = ("FIRST", "DESC") if key["null_order"] == "NULLS FIRST" else ("LAST", "ASC")
+    value = translate.sortable(translate(expression(key["expression"])))
+    return translate.flavour.form("order", value, direction, *nulls)
+
+
+def _row_count(limit: Tree) -> int:
+    count = limit["limit"] and expression(limit["limit"]).literal("INTEGER")
+    if not count or limit["offset"] or limit["limit_type"] != "ROW_COUNT":
+        raise UnavailableError(_BEYOND)
+    return int(count)

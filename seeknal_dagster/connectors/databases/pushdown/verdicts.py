@@ -15,7 +15,7 @@ class Verdict:
     @classmethod
     def of(cls, name: str, respellings: Sequence[str]) -> Verdict:
         usual = (f"{name}(a)", f"(a {name} b)")
-        if others := [form for form in dict.fromkeys(respellings) if form not in usual]:
+        if others := [form for form in dict.fromkeys(respellings) if form.lower() not in usual]:
             return cls("alternative syntax", f"written with {' and '.join(others)}")
         return cls("available", "the database gives the same result")
 
