@@ -65,6 +65,13 @@ def test_at_any_moment_of_a_build(shop, how):
     assert shop.rows("transform.t") == [("OSLO",), ("ROME",)]
 
 
+def test_the_error_that_came_before_is_kept(shop):
+    shop.transform("t", "SELECT raise_error('the last words') AS n", dialect="spark")
+    with patch("seeknal_dagster.engines.spark.session._has_stopped", return_value=True):
+        error = shop.run(code=1).nodes["transform.t"]["error"]
+    assert error.count(STOPPED) == 1 and "the last words" in error
+
+
 def test_while_spark_is_being_stopped(project):
     configure(project)
     project.transform("t", "SELECT 1 AS n", dialect="spark")

@@ -32,12 +32,19 @@ def spark_errors(sql: str | None) -> Iterator[None]:
             yield
         except Py4JJavaError as error:
             raise BuildError(_java_message(error.java_exception), sql=sql) from error
-        except (PySparkException, Py4JError) as error:
+        except PySparkException as error:
             raise BuildError(_shortened(str(error)), sql=sql) from error
+    except BuildError as error:
+        if _STOPPED in str(error) or not _has_stopped():
+            raise
+        reason = str(error).partition("\n")[0]
+        raise BuildError(f"{_STOPPED}\n{reason}", sql=sql) from error
     except Exception as error:
         # A dying JVM shows as errors of many types, also while another error is being read.
         if _has_stopped():
             raise BuildError(_STOPPED, sql=sql) from error
+        if isinstance(error, Py4JError):
+            raise BuildError(_shortened(str(error)), sql=sql) from error
         raise
 
 
