@@ -69,7 +69,7 @@ MYSQL_VALUES = [
     ("varchar(5) collate utf8mb4_bin", "'00'", "VARCHAR", "00"),
     ("varbinary(4)", "x'00ff'", "BLOB", r"\x00\xFF"),
     ("enum('sad','glad')", "'glad'", "VARCHAR", "glad"),
-    ("json", """'{"a": 1.5}'""", "VARCHAR", '{"a": 1.5}'),
+    ("json", """'{"a": 1.10}'""", "VARCHAR", '{"a": 1.10}'),
     ("year", "2024", "SMALLINT", "2024"),
     ("date", "'2024-02-29'", "DATE", "2024-02-29"),
     ("datetime(6)", "'2024-02-29 01:02:03.000004'", "TIMESTAMP", "2024-02-29 01:02:03.000004"),
@@ -110,7 +110,10 @@ def test_every_mysql_value_arrives_exactly(project, request, fixture, type, step
     project.write("seeknal.yml", "timezone: America/Lima")
     project.run()
     project.write("seeknal.yml", "timezone: UTC")
-    check_values(project, "source.t", [case[2:] for case in MYSQL_VALUES])
+    # MySQL itself stores a JSON fraction as a double, where MariaDB keeps the text.
+    stored = {'{"a": 1.10}': '{"a": 1.1}'} if fixture == "mysql" else {}
+    expected = [(kind, stored.get(text, text)) for *_, kind, text in MYSQL_VALUES]
+    check_values(project, "source.t", expected)
 
 
 def test_arrays_of_mixed_depth_become_json(project, pg):

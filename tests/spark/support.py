@@ -1,5 +1,6 @@
 """What the tests of the Spark engine share."""
 
+import json
 import subprocess
 import sys
 
@@ -23,7 +24,8 @@ def run_apart(project, *arguments, code=0, env=None):
     command = [sys.executable, "-m", "seeknal_dagster", "run", "--format", "json", *arguments]
     done = subprocess.run(command, cwd=project.root, env=env, capture_output=True, text=True)
     assert done.returncode == code, done.stdout + done.stderr
-    assert done.stdout.startswith("{"), done.stdout + done.stderr
+    assert done.stdout, done.stderr
+    json.loads(done.stdout)
     return Result(done.returncode, done.stdout, done.stderr)
 
 
