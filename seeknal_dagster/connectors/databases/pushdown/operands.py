@@ -102,11 +102,12 @@ class Operands(ABC):
     def converted(self, node: Expression, type: str) -> Value:
         if node.literal("NULL_LITERAL") is not None:
             return Value("NULL", type)
-        if self.is_constant(node) and scale_of(self.type_of(node)) <= scale_of(type):
+        wanted = family_of(type)
+        if self.is_constant(node) and (
+            scale_of(self.type_of(node)) <= scale_of(type) or wanted == "double"
+        ):
             return self.constant(node, type)
-        if self.is_constant(node) and family_of(type) == "double":
-            return self.constant(node, type)
-        value, wanted = self(node), family_of(type)
+        value = self(node)
         if value.type == type or value.family == wanted == "integer":
             return Value(value.sql, type)
         is_exact = value.family in ("integer", "decimal") and wanted == "decimal"

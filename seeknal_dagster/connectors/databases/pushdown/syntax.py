@@ -26,7 +26,10 @@ _NAMES = {
     **dict.fromkeys(("len", "char_length", "character_length"), "length"),
     "count_star": "count",
 }
-_STAR_OPTIONS = ("relation_name", "columns", "replace_list", "rename_list", "exclude_list")
+_STAR_OPTIONS = (
+    *("relation_name", "columns", "replace_list", "rename_list"),
+    *("exclude_list", "qualified_exclude_list"),
+)
 _QUERY = {"type": "SELECT_NODE", "cte_map": {}, "aggregate_handling": "STANDARD_HANDLING"}
 
 
@@ -42,7 +45,7 @@ class Expression(NamedTuple):
         """Whether its name and operands say it all, an aggregate's FILTER and DISTINCT aside."""
         tree = self.tree
         if tree["class"] == "STAR":
-            return not any(tree[key] for key in (*_STAR_OPTIONS, "qualified_exclude_list"))
+            return not any(tree[key] for key in _STAR_OPTIONS)
         if tree["class"] == "FUNCTION":
             is_named = any(argument["name"] for argument in tree.get("arguments", ()))
             return not (tree["schema"] or tree["order_bys"]["orders"] or is_named)
